@@ -1,0 +1,106 @@
+"""The rules that sources choose from. Each measures every row; `gate` makes it an expectation."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from climops.sources.base import KEY, Suspect, ends, period, row_ids
+
+SUSPECT_SPREADS = 7
+
+
+@dataclass(frozen=True)
+class Rule:
+    """Rows pass where `measure` is between `low` and `high`, or is NaN.
+
+    `measure` sees the release sorted by series and time, with each row's `previous` value. Rows that only
+    the last good release had are there too, with no `value`. `fault` is a format string over the failing
+    `row`, its `period` and its `measure`. An operator may overrule a rule that is `waivable`.
+    """
+
+    name: str
+    measure: Callable[[pd.DataFrame], Any]
+    low: float | None
+    high: float | None
+    fault: str
+    mostly: float = 1.0
+    waivable: bool = False
+
+
+def by_series(table: pd.DataFrame, values: pd.Series) -> Any:
+    return values.groupby([table.series, table.variable, table.month == 0], observed=True, sort=False)
+
+
+def within(low: float, high: float, unit: str, only: str = "") -> Rule:
+    """Values have a plausible size, which also catches a wrong unit. `only` is a pandas query."""
+    fault = f"{{row.series}} {{row.variable}} is {{row.value:g}} in {{period}}, outside {low:g} to {high:g} {unit}"
+    name = "range_" + "_".join(filter(str.isalnum, unit.split()))
+    return Rule(name, lambda t: t.value.where(t.eval(only)) if only else t.value, low, high, fault)
+
+
+def gaps_up_to(periods: int, only: str = "") -> Rule:
+    def missing_before(table: pd.DataFrame) -> pd.Series:
+        known = table[table.value.notna() & (table.eval(only) if only else True)]
+        return by_series(known, ends(known)).diff() / np.where(known.month == 0, 12, 1) - 1
+
+    fault = "{row.series} {row.variable} has a gap of {measure:.0f} periods before {period}"
+    return Rule("gap", missing_before, None, periods, fault, waivable=True)
+
+
+def at_least(rows: int) -> Rule:
+    fault = f"it has only {{measure:.0f}} values; a whole file has at least {rows}"
+    return Rule("length", lambda t: t.value.count(), rows, None, fault)
+
+
+def revisions_up_to(size: float, unit: str) -> Rule:
+    fault = (
+        f"{{period}} moved from {{row.previous:g}} to {{row.value:g}} {unit}: too much for a revision, "
+        "so this may be another product"
+    )
+    return Rule("revision", lambda t: (t.value - t.previous).abs(), None, size, fault, waivable=True)
+
+
+def keeps_history(name: str = "lost", only: str = "", mostly: float = 1.0) -> Rule:
+    def lost(table: pd.DataFrame) -> pd.Series:
+        return table.value.isna().astype("float32").where(table.eval(only) if only else table.year > 0)
+
+    fault = "its history shrank: {row.series} {row.variable} has lost {period}"
+    return Rule(name, lost, None, 0, fault, mostly, waivable=True)
+
+
+NO_DUPLICATES = Rule(
+    "repeated",
+    lambda t: row_ids(t, KEY).duplicated().astype("float32"),
+    None,
+    0,
+    "{row.series} {row.variable} has {period} more than once",
+)
+
+
+def newest_outliers(table: pd.DataFrame) -> list[Suspect]:
+    """Values in a series' newest three periods whose change on the year before is far beyond its habit."""
+    age = by_series(table, ends(table)).transform("max") - ends(table)
+    recent = table[age < 12 * 30]
+    ids = pd.Index(row_ids(recent, KEY))
+    before = ids.get_indexer(row_ids(recent.assign(year=recent.year - 1), KEY))
+    change = (recent.value - recent.value.to_numpy()[before]).where(before >= 0)
+    habit = by_series(recent, change)
+    departure = (change - habit.transform("median")).abs()
+    spread = by_series(recent, departure).transform("mean") * np.sqrt(np.pi / 2)
+    newest = age[recent.index] < np.where(recent.month == 0, 12, 3)
+    # One wild value inflates the mean departure, so each is judged against the others.
+    count = habit.transform("count")
+    others = (spread * count - departure * np.sqrt(np.pi / 2)) / (count - 1)
+    odd = recent[newest & (count >= 15) & (others > 1e-6) & (departure > SUSPECT_SPREADS * others)]
+    return [
+        Suspect(
+            period(row),
+            pd.Index([row.Index]),
+            f"{row.series} {row.variable} for {period(row)} was held back: {row.value:g} differs by "
+            f"{change[row.Index]:+.2f} from a year earlier, far beyond that series' usual changes.",
+        )
+        for row in odd.itertuples()
+    ]
