@@ -1,0 +1,32 @@
+"""The registry of models. Priors are chosen by eye: ours start ahead, and errors move the weights from there."""
+
+from climops.models import baselines, classical, forced, pooled, scaled
+from climops.models.base import Model
+
+BASELINE = {"global": 0.02, "cities": 0.02}
+
+MODELS = {
+    model.name: model
+    for model in (
+        Model(
+            "forced", "Regression on CO2, El Niño and eruptions", {"global": 1}, forced.forced, needs=("co2",)
+        ),
+        Model(
+            "forced-drift",
+            "The same, on a wandering level",
+            {"global": 1},
+            forced.forced_drift,
+            needs=("co2",),
+        ),
+        Model("scaled", "Scaled to global warming, pooled across cities", {"cities": 1}, scaled.scaled),
+        Model("pooled", "Heavy-tailed growth, pooled across countries", {"warning": 1}, pooled.pooled),
+        Model("trend", "The line through the last 30 years", {"global": 0.1, "cities": 0.1}, baselines.trend),
+        Model("normal", "The mean of the last 30 years", BASELINE, baselines.normal),
+        Model("drift", "The last value plus the mean change", BASELINE, baselines.drift),
+        Model("persistence", "The last value", BASELINE | {"warning": 0.02}, baselines.persistence),
+        Model("climatology", "The distribution of all past years", {"warning": 0.1}, baselines.climatology),
+        classical.ARIMA,
+        classical.ETS,
+        classical.THETA,
+    )
+}

@@ -1,0 +1,1 @@
+"""Hindcasts, scores and blending, shared by every product."""

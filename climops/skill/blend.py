@@ -1,0 +1,105 @@
+"""Weights and widths from the errors known at an origin, and the blend that they make."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from climops.forecast import EVEN_LEVELS, NORMAL_SCORES, Forecast
+from climops.models.base import Task
+from climops.skill import scores
+
+PUBLISHED = "published"
+# Chosen by eye.
+OWN_SPREAD_WORTH = 10  # a model's own spread counts for this many origins of errors
+WILDEST = 8  # errors count as at most this many spreads, so that one tiny series cannot decide for all
+
+
+@dataclass
+class Ledger:
+    """Every model's past errors, by range of leads, each entered under the month when it became known.
+
+    `bands` are the longest leads of the ranges, in months; a last range takes whatever is longer.
+    """
+
+    bands: tuple[int, ...]
+    entries: dict[str, list[tuple[float, ...]]] = field(default_factory=lambda: defaultdict(list))
+
+    def band(self, task: Task) -> np.ndarray:
+        return np.searchsorted(self.bands, task.months_ahead)
+
+    def enter(
+        self, task: Task, raw: Mapping[str, Forecast], issued: Mapping[str, Forecast], observed: np.ndarray
+    ) -> None:
+        """Record one origin. `raw` forecasts have their models' own spreads, `issued` ones the widened."""
+        band, known_at = self.band(task), (np.array(task.periods) + 1) * task.months - 1
+        losses = {
+            name: np.minimum(scores.crps(f, observed) / task.noise, WILDEST) for name, f in issued.items()
+        }
+        for name, forecast in raw.items():
+            usual = np.minimum(np.abs(forecast.standard_quantiles(EVEN_LEVELS)), WILDEST).mean(axis=1)[
+                :, None
+            ]
+            miss = np.minimum(np.abs(observed - forecast.centre) / forecast.scale, WILDEST) / usual
+            for number in range(len(self.bands) + 1):
+                inside = (band == number) & task.active[:, None]
+                cases = inside & np.isfinite(miss + losses[PUBLISHED])
+                # A range of leads is one piece of evidence, however many series and periods it has.
+                worth = cases / max(inside.any(axis=0).sum(), 1) / cases.sum(axis=0).clip(1)
+                sums = [
+                    np.where(cases, worth * value, 0).sum(axis=0)
+                    for value in (1, miss, losses[name], losses[PUBLISHED])
+                ]
+                self.entries[name] += [(number, *row) for row in zip(known_at, *sums, strict=True) if row[1]]
+
+    def _known(self, name: str, cut: int) -> np.ndarray:
+        """`[4, band]`: evidence, and the sums of misses, of losses, and of the blend's losses on the same cases."""
+        rows = np.array(self.entries[name]).reshape(-1, 6)
+        rows = rows[rows[:, 1] <= cut]
+        return np.array(
+            [np.bincount(rows[:, 0].astype(int), column, len(self.bands) + 1) for column in rows.T[2:]]
+        )
+
+    def widened(self, name: str, task: Task, forecast: Forecast) -> Forecast:
+        evidence, misses, _, _ = self._known(name, task.history.cut)
+        factor = (misses + OWN_SPREAD_WORTH) / (evidence + OWN_SPREAD_WORTH)
+        return replace(forecast, scale=forecast.scale * factor[self.band(task)])
+
+    def weights(self, priors: Mapping[str, float], cut: int) -> dict[str, np.ndarray]:
+        """For each band: prior, times (own loss / the blend's loss) to the power of minus the evidence."""
+        logs = {}
+        for name, prior in priors.items():
+            evidence, _, loss, blend_loss = self._known(name, cut)
+            logs[name] = np.log(prior) - evidence * np.log((loss + 1e-9) / (blend_loss + 1e-9))
+        best = np.max(list(logs.values()), axis=0)
+        raised = {name: np.exp(np.maximum(log - best, -50)) for name, log in logs.items()}
+        return {name: weight / sum(raised.values()) for name, weight in raised.items()}
+
+
+def blend(members: Mapping[str, Forecast], weights: Mapping[str, np.ndarray], band: np.ndarray) -> Forecast:
+    """The weighted mean of the members' quantiles. A series that a member lacks is left to the others."""
+    shares = {
+        name: np.where(np.isfinite(members[name].centre + members[name].scale), weight[band], 0)
+        for name, weight in weights.items()
+    }
+    total = sum(shares.values())
+    shares = {name: share / np.where(total > 0, total, np.nan) for name, share in shares.items()}
+
+    def mean(part: str) -> np.ndarray:
+        return np.sum(
+            [share * np.nan_to_num(getattr(members[name], part)) for name, share in shares.items()], axis=0
+        )
+
+    shape = None
+    if any(members[name].shape is not None for name in shares):
+        pull = {
+            name: np.nansum(share * members[name].scale, axis=1)[:, None] + 1e-30
+            for name, share in shares.items()
+        }
+        shapes = {
+            name: NORMAL_SCORES if members[name].shape is None else members[name].shape for name in shares
+        }
+        shape = sum(pull[name] * shapes[name] for name in shares) / sum(pull.values())
+    periods = next(iter(members.values())).periods
+    return Forecast(periods, mean("centre"), mean("scale"), mean("lasting").clip(0, 1), shape)
