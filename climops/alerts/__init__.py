@@ -1,0 +1,1 @@
+"""What is worth a message, what it says, and getting it there."""
