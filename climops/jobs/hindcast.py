@@ -1,0 +1,143 @@
+"""Hindcast a product: every model's forecasts from past origins, as a table and as scores."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from datetime import date
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import pandas as pd
+
+from climops.errors import ClimopsError
+from climops.jobs import ingest
+from climops.jobs.recipe import LacksSourceError, Recipe
+from climops.jobs.run import known_names
+from climops.jobs.train import fit_now, training_tasks
+from climops.models import MODELS
+from climops.products import PRODUCTS
+from climops.progress import bar, log
+from climops.settings import Settings
+from climops.skill.blend import PUBLISHED
+from climops.skill.hindcast import Hindcast
+from climops.store.home import Home
+from climops.tables import write_csv
+
+
+@contextmanager
+def data_home(
+    settings: Settings, sources: Sequence[str], sample: bool, folder: Path | str | None
+) -> Iterator[Home]:
+    """The home to read from. A folder or the sample goes through the usual checks into a throwaway one."""
+    folder = Path(folder) if folder else None
+    ingest.check_folder(folder, sample)
+    if not (sample or folder):
+        yield Home(settings.home_for(sample=False))
+        return
+    with TemporaryDirectory() as path, ingest.input_folder(settings, folder, sample, date.today()) as inputs:
+        home = Home(Path(path), simulated=sample)
+        for source in sources:
+            ingest.update(home, settings, source, inputs, date.today())
+        yield home
+
+
+def recipe_now(home: Home, settings: Settings, product: str) -> Recipe:
+    try:
+        return Recipe.for_date(home, settings, product, date.today())
+    except LacksSourceError as error:
+        raise ClimopsError(f"Cannot make {product}: {error}.") from None
+
+
+def hindcast(
+    settings: Settings,
+    product: str,
+    *,
+    out: Path | str | None = None,
+    sample: bool = False,
+    folder: Path | str | None = None,
+    origins: Sequence[int] = (),
+    models: Sequence[str] = (),
+    month: int = 12,
+    leads: int = 10,
+) -> pd.DataFrame:
+    """Write the forecasts to `out`, and return their weighted sums of scores for `scores.summarise`.
+
+    Args:
+        origins: Years. By default, all from the product's first scored origin.
+        models: By default `published` and the members of its blend. A costly model that is named is trained,
+            but joins the blend only if `run` would have had it: if it trains in `run`, or the home has its fit.
+        month: The origin is the end of this month. Before December, lead 0 is the running year.
+    """
+    known_names([product], list(PRODUCTS), "product")
+    made = PRODUCTS[product]
+    problem = made.problem
+    known_names(
+        models,
+        [PUBLISHED, *(name for name, model in MODELS.items() if product in model.prior)],
+        f"{product} model",
+    )
+    if out and not Path(out).resolve().parent.is_dir():
+        raise ClimopsError(f"There is no folder {Path(out).parent} to write to.")
+    with data_home(settings, made.sources, sample, folder) as home:
+        recipe = recipe_now(home, settings, product)
+        history, simulated = recipe.history(home, settings), home.simulated
+        members = [
+            m
+            for m in problem.models(settings.without_models)
+            if not m.train or m.trains_in_run or m.name in (recipe.fits or {})
+        ]
+        if models and PUBLISHED not in models:
+            members = [m for m in members if not m.train]  # the blend is not shown, so spare its training
+        others = [
+            MODELS[name]
+            for name in dict.fromkeys(models)
+            if name != PUBLISHED and MODELS[name] not in members
+        ]
+        loop = Hindcast(problem, history, members, others)
+        newest = loop.newest // 12
+        cuts = {12 * year + month - 1: year + leads for year in origins or range(problem.scored_from, newest)}
+        if not cuts or max(cuts) > history.cut:
+            raise ClimopsError(
+                f"The {product} data is too short for those origins: it ends in {history.cut // 12}."
+            )
+        loop.fits = {
+            m.name: fit_now(m, training_tasks(m, loop, cuts), settings)
+            for m in (*members, *others)
+            if m.train
+        }
+        return _tabulate(loop, cuts, models, Path(out) if out else None, simulated)
+
+
+def _tabulate(
+    loop: Hindcast, cuts: dict[int, int], models: Sequence[str], out: Path | None, simulated: bool
+) -> pd.DataFrame:
+    sums, absent = [], {}
+    with (
+        TemporaryDirectory(dir=out and out.resolve().parent) as scratch,
+        (Path(scratch) / "table").open("w", encoding="utf-8") as stream,
+    ):
+        for issue in bar(loop.issues(cuts), "Hindcasting", len(cuts)):
+            task, cut = issue.task, issue.task.history.cut
+            periods = range((cut + 1) // task.months, 12 * (cuts[cut] + 1) // task.months)
+            shown = {
+                name: f.over(periods)
+                for name, f in issue.forecasts.items()
+                if name in (models or issue.forecasts)
+            }
+            absent |= {name: why for name, why in issue.left_out.items() if name in models}
+            sums.append(loop.score(task, {name: f.over(periods) for name, f in issue.forecasts.items()}))
+            for name, forecast in shown.items() if out else ():
+                rows = PRODUCTS[loop.problem.name].table(task, forecast)
+                rows = rows.assign(
+                    model=name, origin=cut // 12, origin_month=cut % 12 + 1, lead=rows.year - cut // 12
+                )
+                write_csv(
+                    rows.assign(data="simulated") if simulated else rows, stream, header=not stream.tell()
+                )
+        for name, why in absent.items():
+            log.info("%s is missing from some origins: %s", name, why)
+        if not sums or (out and not stream.tell()):
+            raise ClimopsError("No forecast could be made from those origins: the records are too short.")
+        stream.close()
+        if out:
+            Path(stream.name).replace(out)
+    return pd.concat(sums, ignore_index=True)

@@ -1,0 +1,42 @@
+"""Telling the operator how a job ended, and telling a heartbeat service that the scheduler lives."""
+
+from contextlib import suppress
+
+import httpx
+
+from climops.alerts import delivery, health
+from climops.errors import ClimopsError
+from climops.progress import log
+from climops.settings import Settings
+from climops.store.home import Home
+
+LOCK_WAIT_S = 30
+
+
+def report(settings: Settings, job: str, failure: str | None) -> None:
+    try:
+        home = Home(settings.home_for(sample=False), simulated=False)
+        health.note_job(home, settings, job, failure)
+    except Exception:  # the home itself is the trouble, such as a full disk, so go round the outbox
+        for channel in delivery.channels(settings) if failure else ():
+            channel.send(f"climops: {job} failed", settings.redact(failure))
+        return
+    with suppress(ClimopsError), home.writing(LOCK_WAIT_S):  # a run that holds the lock sends it instead
+        delivery.deliver(home, settings)
+    if settings.heartbeat_url and not failure:
+        _ping(settings.heartbeat_url.get_secret_value())
+
+
+def _ping(url: str) -> None:
+    # A bare transport, because a client would log the address.
+    try:
+        with httpx.HTTPTransport(retries=2) as transport:
+            response = transport.handle_request(
+                httpx.Request("GET", url, extensions={"timeout": httpx.Timeout(10).as_dict()})
+            )
+            response.close()
+        problem = None if response.status_code < 400 else f"HTTP {response.status_code}"
+    except (httpx.HTTPError, httpx.InvalidURL) as error:
+        problem = type(error).__name__
+    if problem:
+        log.warning("The heartbeat was not delivered: %s", problem)

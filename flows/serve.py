@@ -1,0 +1,48 @@
+"""A schedule on one machine: a supervised Prefect server, and a runner for the two deployments."""
+
+import asyncio
+import os
+import threading
+from pathlib import Path
+from typing import Any
+
+from climops.progress import log
+from flows.server import Server
+
+CHECK_S = 5
+
+
+def serve(home: Path, parameters: dict[str, Any], *, port: int, cron: str, retrain_cron: str) -> None:
+    """Run now, then on the schedules, until stopped."""
+    os.environ.setdefault("PREFECT_LOGGING_EXTRA_LOGGERS", "climops")
+    server, stopping = Server(home, port=port, scheduling=True), threading.Event()
+
+    def supervise() -> None:
+        while not stopping.wait(CHECK_S):
+            if server.process.poll() is not None:
+                log.warning("Prefect's server stopped; starting it again")
+                server.start()
+                server.wait_until_ready()
+
+    from prefect.deployments import run_deployment
+    from prefect.runner import Runner
+    from prefect.types.entrypoint import EntrypointType
+
+    from flows import cycle
+
+    runner = Runner("climops", limit=1, pause_on_shutdown=False)
+    server.start()
+    try:
+        server.wait_until_ready()
+        threading.Thread(target=supervise, daemon=True).start()
+        common: dict[str, Any] = {"parameters": parameters, "entrypoint_type": EntrypointType.MODULE_PATH}
+        daily = runner.add_flow(cycle.run, "daily", cron=cron, **common)
+        runner.add_flow(cycle.retrain, "monthly", cron=retrain_cron, **common)
+        run_deployment(daily, timeout=0)
+        log.info(
+            "Serving. Runs: %s; retraining: %s (UTC). Prefect's pages: %s", cron, retrain_cron, server.address
+        )
+        asyncio.run(runner.start())
+    finally:
+        stopping.set()
+        server.stop()
