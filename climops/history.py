@@ -113,6 +113,7 @@ class History:
     panels: Mapping[str, Panel]
     eruptions: tuple[tuple[int, float], ...] = ()
     scale: Scale = field(default_factory=Scale)
+    deforestation_growth: float = 0.04
 
     def until(self, cut: int) -> Self:
         cut = min(cut, self.cut)

@@ -103,6 +103,8 @@ class Settings(BaseSettings):
     cities: tuple[Place | str, ...] = PAPER_CITIES
     era5_first_year: int = Field(1940, ge=1940)
     grid_degrees: float = Field(1.0, ge=0.25, le=30)
+    grid_years: int = Field(10, ge=10, le=20)
+    deforestation_growth: float = Field(0.04, ge=0, le=0.5)
     open_meteo_limits: tuple[int, int, int] = (600, 5000, 10000)
     source_deadline_s: float = Field(900, gt=0)
     lock_wait_s: float = Field(3600, ge=0)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from datetime import date
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -10,17 +11,16 @@ import pandas as pd
 
 from climops.errors import ClimopsError
 from climops.jobs import ingest
+from climops.jobs.hindcast_files import Output
 from climops.jobs.recipe import LacksSourceError, Recipe
 from climops.jobs.run import known_names
 from climops.jobs.train import fit_now, training_tasks
 from climops.models import MODELS
 from climops.products import PRODUCTS
-from climops.progress import bar, log
 from climops.settings import Settings
 from climops.skill.blend import PUBLISHED
 from climops.skill.hindcast import Hindcast
 from climops.store.home import Home
-from climops.tables import write_csv
 
 
 @contextmanager
@@ -77,6 +77,8 @@ def hindcast(
     )
     if out and not Path(out).resolve().parent.is_dir():
         raise ClimopsError(f"There is no folder {Path(out).parent} to write to.")
+    if out and not made.table and Path(out).suffix != ".nc":
+        raise ClimopsError("A grid hindcast is NetCDF: give --out a name that ends in .nc.")
     with data_home(settings, made.sources, sample, folder) as home:
         recipe = recipe_now(home, settings, product)
         history, simulated = recipe.history(home, settings), home.simulated
@@ -99,45 +101,18 @@ def hindcast(
             raise ClimopsError(
                 f"The {product} data is too short for those origins: it ends in {history.cut // 12}."
             )
-        loop.fits = {
+        fits = {
             m.name: fit_now(m, training_tasks(m, loop, cuts), settings)
             for m in (*members, *others)
             if m.train
         }
-        return _tabulate(loop, cuts, models, Path(out) if out else None, simulated)
-
-
-def _tabulate(
-    loop: Hindcast, cuts: dict[int, int], models: Sequence[str], out: Path | None, simulated: bool
-) -> pd.DataFrame:
-    sums, absent = [], {}
-    with (
-        TemporaryDirectory(dir=out and out.resolve().parent) as scratch,
-        (Path(scratch) / "table").open("w", encoding="utf-8") as stream,
-    ):
-        for issue in bar(loop.issues(cuts), "Hindcasting", len(cuts)):
-            task, cut = issue.task, issue.task.history.cut
-            periods = range((cut + 1) // task.months, 12 * (cuts[cut] + 1) // task.months)
-            shown = {
-                name: f.over(periods)
-                for name, f in issue.forecasts.items()
-                if name in (models or issue.forecasts)
-            }
-            absent |= {name: why for name, why in issue.left_out.items() if name in models}
-            sums.append(loop.score(task, {name: f.over(periods) for name, f in issue.forecasts.items()}))
-            for name, forecast in shown.items() if out else ():
-                rows = PRODUCTS[loop.problem.name].table(task, forecast)
-                rows = rows.assign(
-                    model=name, origin=cut // 12, origin_month=cut % 12 + 1, lead=rows.year - cut // 12
-                )
-                write_csv(
-                    rows.assign(data="simulated") if simulated else rows, stream, header=not stream.tell()
-                )
-        for name, why in absent.items():
-            log.info("%s is missing from some origins: %s", name, why)
-        if not sums or (out and not stream.tell()):
-            raise ClimopsError("No forecast could be made from those origins: the records are too short.")
-        stream.close()
-        if out:
-            Path(stream.name).replace(out)
-    return pd.concat(sums, ignore_index=True)
+        shown = list(dict.fromkeys(models)) or [PUBLISHED, *(model.name for model in members)]
+        with TemporaryDirectory(dir=out and Path(out).resolve().parent) as scratch:
+            draft = Path(scratch) / "draft" if out else None
+            output = Output(replace(loop, fits=fits), cuts, shown, draft, simulated)
+            sums = list(output.table() if made.table else output.maps(settings.dask_scheduler))
+            if not sums or (draft and not draft.stat().st_size):
+                raise ClimopsError("No forecast could be made from those origins: the records are too short.")
+            if draft and out:
+                draft.replace(out)
+    return pd.concat(sums).groupby(["model", "group", "origin", "lead"], sort=False, as_index=False).sum()

@@ -6,12 +6,13 @@ from typing import Any, Self
 
 from climops.errors import ClimopsError
 from climops.hashing import code_version, digest
-from climops.history import History, Panel
+from climops.history import History
 from climops.models import MODELS
 from climops.months import last_ended, month_of
 from climops.products import PRODUCTS
 from climops.settings import Settings
-from climops.skill.hindcast import Fits
+from climops.skill.issuer import Fits
+from climops.sources import SOURCES
 from climops.sources.base import ends
 from climops.store import fits, releases, scales
 from climops.store.home import Home
@@ -66,8 +67,8 @@ class Recipe:
         stored = {
             model.name: {
                 str(fit.origin): fit.sha256
-                for fit in fits.listed(home, self.product, model.name)
-                if fit.origin <= self.cut and fit.inputs.startswith(f"{model.version}:")
+                for fit in fits.listed(home, self.product, model.name, model.version)
+                if fit.origin <= self.cut
             }
             for model in product.problem.models(settings.without_models)
             if model.train
@@ -92,14 +93,14 @@ class Recipe:
         return Settings(**dict(settings) | (self.settings or {}))
 
     def history(self, home: Home, settings: Settings) -> History:
-        panels = {
-            source: Panel.from_table(
-                releases.view(home, source, each["release"], self.cut, each["accepted"]).table
-            )
-            for source, each in self.inputs.items()
-        }
+        panels = {}
+        for source, each in self.inputs.items():
+            table = releases.view(home, source, each["release"], self.cut, each["accepted"]).table
+            panels[source] = SOURCES[source].panel(table, releases.files(home, each["release"]), home.path)
         eruptions = tuple((month_of(eruption.day), eruption.optical_depth) for eruption in settings.eruptions)
-        history = History(self.cut, panels, eruptions, Scale(**self.scale or {}))
+        history = History(
+            self.cut, panels, eruptions, Scale(**self.scale or {}), settings.deforestation_growth
+        )
         return PRODUCTS[self.product].prepare(history.until(self.cut))
 
     def stored_fits(self, home: Home) -> Fits:

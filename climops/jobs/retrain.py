@@ -62,8 +62,8 @@ def retrain(
             if model.train and model.name in (models or MODELS):
                 try:
                     job = step(f"train {model.name} for {name}", train)
-                    result.trained[name] |= job(
-                        home, settings, recipe, [model], lambda: home.writing(settings.lock_wait_s)
+                    result.trained[name][model.name] = job(
+                        home, settings, recipe, model, lambda: home.writing(settings.lock_wait_s)
                     )
                 except Exception as error:  # one model must not stop the others
                     result.failures.append(

@@ -160,12 +160,12 @@ def _part(home: Home, settings: Settings, name: str, day: date, old: Part | None
         return Part({key: value for key, value in old.entry.items() if key != "failure"}, old.folder)
     quick = [model for model in PRODUCTS[name].problem.models(settings.without_models) if model.trains_in_run]
     notes = []
-    if quick:
+    for model in quick:
         try:
-            train(home, settings, recipe, quick)
+            train(home, settings, recipe, model)
         except Exception as error:  # the other models can still publish
-            notes.append(f"Training {', '.join(model.name for model in quick)} failed: {error!r}")
-        recipe = recipe.with_method(home, settings)
+            notes.append(f"Training {model.name} failed: {error!r}")
+    recipe = recipe.with_method(home, settings)
     log.info("%-9sforecasting %d-%d", name, recipe.decade[0], recipe.decade[-1])
     shutil.rmtree(folder, ignore_errors=True)  # a retry starts afresh
     entry = make(home, settings, recipe, folder)

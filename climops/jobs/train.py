@@ -2,7 +2,7 @@
 
 import hashlib
 import time
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager, nullcontext
 
 import numpy as np
@@ -15,6 +15,8 @@ from climops.settings import Settings
 from climops.skill.hindcast import Hindcast
 from climops.store import fits
 from climops.store.home import Home
+
+CHECKPOINT_S = 300
 
 
 def training_tasks(model: Model, hindcast: Hindcast, cuts: Mapping[int, int]) -> list[Task]:
@@ -36,44 +38,49 @@ def inputs_of(model: Model, task: Task) -> str:
 
 
 def fit_now(
-    model: Model, tasks: list[Task], settings: Settings, earlier: Mapping[int, Fit] | None = None
+    model: Model, tasks: list[Task], settings: Settings, terms: Training | None = None
 ) -> dict[int, Fit]:
+    """Fits by origin. A model leaves out the origins that it cannot fit, or had no time for."""
     assert model.train
-    terms = Training(time.monotonic() + settings.train_budget_s, earlier or {}, settings.dask_scheduler)
+    terms = terms or Training(time.monotonic() + settings.train_budget_s, cluster=settings.dask_scheduler)
     trained = model.train(tasks, terms) if tasks else []
-    return {task.history.cut: fit for task, fit in zip(tasks, trained, strict=True) if fit}
+    fits = {task.history.cut: fit for task, fit in zip(tasks, trained, strict=True) if fit}
+    if time.monotonic() > terms.deadline and (
+        len(fits) < len(tasks) or any(fit.get("unfinished") for fit in fits.values())
+    ):
+        log.info("%s has not finished training", model.name)
+    return fits
 
 
 def train(
     home: Home,
     settings: Settings,
     recipe: Recipe,
-    models: Iterable[Model],
+    model: Model,
     lock: Callable[[], AbstractContextManager[None]] = nullcontext,
-) -> dict[str, int]:
-    """Store new fits, holding `lock` only to do so. Returns how many origins each model was trained at."""
-    product, counts = PRODUCTS[recipe.product], {}
+) -> int:
+    """Train within the time budget, storing checkpoints under `lock`. Returns at how many origins."""
+    product, origins = PRODUCTS[recipe.product], set()
     hindcast = Hindcast(product.problem, recipe.history(home, settings), [])
-    for model in models:
-        stored = [
-            fit
-            for fit in fits.listed(home, product.name, model.name)
-            if fit.inputs.startswith(f"{model.version}:")
-        ]
-        newest = {fit.origin: fit for fit in stored}
-        tasks = training_tasks(
-            model, hindcast, {recipe.cut: recipe.decade[-1] + product.years_beyond(settings)}
-        )
-        inputs = {task.history.cut: inputs_of(model, task) for task in tasks}
+    tasks = training_tasks(model, hindcast, {recipe.cut: recipe.decade[-1] + product.years_beyond(settings)})
+    inputs = {task.history.cut: inputs_of(model, task) for task in tasks}
+    end = time.monotonic() + settings.train_budget_s
+    while True:
+        newest = {fit.origin: fit for fit in fits.listed(home, product.name, model.name, model.version)}
         done = {cut for cut, fit in newest.items() if fit.finished and fit.inputs == inputs.get(cut)}
-        if due := [task for task in tasks if task.history.cut not in done]:
-            log.info("%-9straining %s at %d origins", product.name, model.name, len(due))
-            trained = fit_now(
-                model, due, settings, {cut: fits.load(home, fit.sha256) for cut, fit in newest.items()}
+        if not (due := [task for task in tasks if task.history.cut not in done]):
+            break
+        log.info("%-9straining %s at %d origins", product.name, model.name, len(due))
+        earlier = {cut: fits.load(home, fit.sha256) for cut, fit in newest.items()}
+        terms = Training(
+            min(end, time.monotonic() + CHECKPOINT_S), earlier, settings.dask_scheduler, home.path / "cache"
+        )
+        trained = fit_now(model, due, settings, terms)
+        with lock():
+            fits.save(
+                home, product.name, model.name, {cut: (inputs[cut], fit) for cut, fit in trained.items()}
             )
-            with lock():
-                fits.save(
-                    home, product.name, model.name, {cut: (inputs[cut], fit) for cut, fit in trained.items()}
-                )
-        counts[model.name] = len(trained) if due else 0
-    return counts
+        origins |= set(trained)
+        if not terms.deadline < time.monotonic() < end:
+            break
+    return len(origins)

@@ -1,6 +1,6 @@
 """The registry of models. Priors are chosen by eye: ours start ahead, and errors move the weights from there."""
 
-from climops.models import baselines, classical, forced, pooled, scaled
+from climops.models import baselines, classical, forced, grid_networks, pooled, scaled, seasonal
 from climops.models.base import Model
 
 BASELINE = {"global": 0.02, "cities": 0.02}
@@ -24,7 +24,16 @@ MODELS = {
         Model("normal", "The mean of the last 30 years", BASELINE, baselines.normal),
         Model("drift", "The last value plus the mean change", BASELINE, baselines.drift),
         Model("persistence", "The last value", BASELINE | {"warning": 0.02}, baselines.persistence),
-        Model("climatology", "The distribution of all past years", {"warning": 0.1}, baselines.climatology),
+        Model(
+            "climatology",
+            "The distribution of all past years",
+            {"warning": 0.1, "grid": 0.02},
+            baselines.climatology,
+        ),
+        Model("lim", "Warming, El Niño and a linear inverse model of patterns", {"grid": 1}, seasonal.lim),
+        Model("damped", "Warming and damped persistence", {"grid": 0.3}, seasonal.damped),
+        grid_networks.CONVLSTM,
+        grid_networks.CONVLSTM_ANOMALY,
         classical.ARIMA,
         classical.ETS,
         classical.THETA,

@@ -3,6 +3,7 @@
 import functools
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -25,6 +26,7 @@ class Task:
         months: The length of a period.
         driver: For local products, the global anomaly: observed where known, then forecast.
         estimates: Unobserved periods that other data pins down. They are in `values`, and overrule the blend.
+        context: For the grid, what its sample has taught.
     """
 
     history: History
@@ -45,6 +47,8 @@ class Task:
     @functools.cached_property
     def last(self) -> np.ndarray:
         """Each series' last period with a value."""
+        if self.months == 1:  # a grid's cells move on together
+            return np.full(len(self.values), self.start + self.values.shape[1] - 1)
         return self.start + last_index(np.isfinite(self.values))
 
     @functools.cached_property
@@ -95,6 +99,7 @@ class Training:
     deadline: float = float("inf")
     earlier: Mapping[int, Fit] = field(default_factory=dict)
     cluster: str | None = None
+    cache: Path | None = None
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ from scipy.special import ndtr
 
 from climops.forecast import NORMAL_SCORES, Forecast
 from climops.history import nanmean
+from climops.models import seasonal
 from climops.models.base import Fit, Task
 from climops.models.part_year import from_centre
 
@@ -38,7 +39,9 @@ def trend(task: Task, fit: Fit) -> Forecast:
 
 
 def climatology(task: Task, fit: Fit) -> Forecast:
-    """Each past year's value is as likely as any other."""
+    """Each past year's value is as likely as any other. For months, the normal of up to 30 years."""
+    if task.months == 1:
+        return seasonal.around(task)
     ordered = np.sort(task.observed(task.target.years), axis=1)
     count = np.isfinite(ordered).sum(axis=1, keepdims=True)
     # Between the ranks rather than on them, so that the distribution has no steps.

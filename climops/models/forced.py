@@ -44,11 +44,11 @@ def _forecast(task: Task, drift_variances: tuple[float, ...]) -> Forecast | None
     known = np.flatnonzero(np.isfinite(observed + forcing))
     if len(known) < MIN_YEARS:
         return None
-    enso, enso_errors = _enso(history, months)
-    cooling = _lagged(_aerosol(history, months), COOLING_LAG)
+    enso, enso_errors = enso_path(history, months)
+    cooling = lagged(_aerosol(history, months), COOLING_LAG)
 
     def design(lag: float) -> np.ndarray:
-        return np.column_stack([np.ones(len(years)), forcing, _annual(_lagged(enso, lag)), _annual(cooling)])
+        return np.column_stack([np.ones(len(years)), forcing, _annual(lagged(enso, lag)), _annual(cooling)])
 
     def misfit(lag: float) -> float:
         x = design(lag)[known]
@@ -65,13 +65,13 @@ def _forecast(task: Task, drift_variances: tuple[float, ...]) -> Forecast | None
         12 * np.arange(first, len(years)) + 5.5,
         (level - x[:, 2:] @ effects[2:])[first:],
     )
-    expected = slow + effects[2] * _lagged(enso, lag) + effects[3] * cooling
+    expected = slow + effects[2] * lagged(enso, lag) + effects[3] * cooling
     monthly = task.target.months(months)
     residual, weather_share = _persist(monthly - expected, 12 * first)
     unseen = np.isnan(monthly)
     centre = _annual(np.where(unseen, expected + residual, monthly))
     open_share = _annual(unseen)
-    enso_variance = np.mean(_annual(effects[2] * _lagged(enso_errors, lag) * unseen) ** 2, axis=0)
+    enso_variance = np.mean(_annual(effects[2] * lagged(enso_errors, lag) * unseen) ** 2, axis=0)
     lasting = (level_variance + (effects[1] * forcing_error) ** 2) * open_share**2
     return Forecast.normal(years, centre, weather_variance * weather_share + enso_variance, lasting).over(
         task.periods
@@ -82,7 +82,7 @@ def _annual(monthly: np.ndarray) -> np.ndarray:
     return monthly.reshape(*monthly.shape[:-1], -1, 12).mean(axis=-1)
 
 
-def _lagged(values: np.ndarray, months: float) -> np.ndarray:
+def lagged(values: np.ndarray, months: float) -> np.ndarray:
     kept = np.exp(-1 / months)
     return lfilter([1 - kept], [1, -kept], values)
 
@@ -147,7 +147,7 @@ def _aerosol(history: History, months: range) -> np.ndarray:
     return depth
 
 
-def _enso(history: History, months: range) -> tuple[np.ndarray, np.ndarray]:
+def enso_path(history: History, months: range) -> tuple[np.ndarray, np.ndarray]:
     """The index, observed and then forecast, and the error that the same forecast made in each past year."""
     index = history.panels["enso"].months(months) if history.has("enso") else np.full(len(months), np.nan)
     now = last_index(np.isfinite(index)[None])[0]

@@ -12,7 +12,8 @@ from climops.forecast import QUANTILES, Forecast
 from climops.history import History, Panel, last_index
 from climops.models.base import Task
 from climops.settings import Settings
-from climops.skill.hindcast import Hindcast, Issue, Problem
+from climops.skill.hindcast import Hindcast, Problem
+from climops.skill.issuer import Issue
 from climops.tables import write_csv
 
 MIN_YEARS = 20
@@ -41,9 +42,9 @@ class Product:
         needs: The sources without which it cannot be made.
         uses: The sources that some of its models would like.
         prepare: Derives the target from the sources, once for all origins. It must not look ahead.
-        table: A forecast as rows, for the outlook and for hindcasts.
+        table: A forecast as rows, for the outlook and for hindcasts. The grid has maps instead.
         write: Writes its files and returns its headline figures.
-        main_file: The table that `write` makes of `table`.
+        main_file: Its table of years.
         verified: A query for the rows of that table that count in the real-time track record.
         years_beyond: How far past the decade it needs a forecast.
         settings: The settings that change its results.
@@ -53,7 +54,7 @@ class Product:
     problem: Problem
     needs: tuple[str, ...]
     uses: tuple[str, ...]
-    table: Callable[[Task, Forecast], pd.DataFrame]
+    table: Callable[[Task, Forecast], pd.DataFrame] | None
     write: Callable[[Hindcast, Issue, Order], dict[str, Any]]
     main_file: str
     verified: str = "year > 0"

@@ -22,7 +22,8 @@ from climops.products.base import (
     whole_record,
 )
 from climops.skill.blend import PUBLISHED
-from climops.skill.hindcast import Hindcast, Issue, Problem
+from climops.skill.hindcast import Hindcast, Problem
+from climops.skill.issuer import Issue
 
 NORMAL_YEARS, NORMAL_NEEDS = range(1991, 2021), 24
 COLD_TO_WARM = ["tmin", "tmean", "tmax"]

@@ -19,7 +19,8 @@ from climops.products.base import (
     whole_record,
 )
 from climops.skill.blend import PUBLISHED
-from climops.skill.hindcast import Hindcast, Issue, Problem
+from climops.skill.hindcast import Hindcast, Problem
+from climops.skill.issuer import Issue
 
 # The WMO's tie: 1981-2010 lies 0.69 °C above 1850-1900.
 TIE_YEARS, TIE_WARMING = range(1981, 2011), 0.69

@@ -12,7 +12,8 @@ from climops.models.base import Task
 from climops.products import fuels
 from climops.products.base import VALUES, Order, Product, forecast_rows, outlook_rows
 from climops.skill.blend import PUBLISHED
-from climops.skill.hindcast import Hindcast, Issue, Problem
+from climops.skill.hindcast import Hindcast, Problem
+from climops.skill.issuer import Issue
 from climops.sources.cities.places import country_names
 from climops.tiers import ODDS, median_level
 

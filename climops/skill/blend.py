@@ -1,6 +1,5 @@
 """Weights and widths from the errors known at an origin, and the blend that they make."""
 
-from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
@@ -24,7 +23,8 @@ class Ledger:
     """
 
     bands: tuple[int, ...]
-    entries: dict[str, list[tuple[float, ...]]] = field(default_factory=lambda: defaultdict(list))
+    leads: int
+    entries: dict[str, np.ndarray] = field(default_factory=dict)
 
     def band(self, task: Task) -> np.ndarray:
         return np.searchsorted(self.bands, task.months_ahead)
@@ -37,25 +37,34 @@ class Ledger:
         losses = {
             name: np.minimum(scores.crps(f, observed) / task.noise, WILDEST) for name, f in issued.items()
         }
+        slot, slots = (band * len(known_at) + np.arange(len(known_at))), (len(self.bands) + 1) * len(known_at)
+        # A range of leads is one piece of evidence, however many series and periods it has.
+        length = np.diff(np.array([0, *self.bands, 12 * self.leads]) // task.months)
         for name, forecast in raw.items():
             usual = np.minimum(np.abs(forecast.standard_quantiles(EVEN_LEVELS)), WILDEST).mean(axis=1)[
                 :, None
             ]
             miss = np.minimum(np.abs(observed - forecast.centre) / forecast.scale, WILDEST) / usual
-            for number in range(len(self.bands) + 1):
-                inside = (band == number) & task.active[:, None]
-                cases = inside & np.isfinite(miss + losses[PUBLISHED])
-                # A range of leads is one piece of evidence, however many series and periods it has.
-                worth = cases / max(inside.any(axis=0).sum(), 1) / cases.sum(axis=0).clip(1)
-                sums = [
-                    np.where(cases, worth * value, 0).sum(axis=0)
-                    for value in (1, miss, losses[name], losses[PUBLISHED])
-                ]
-                self.entries[name] += [(number, *row) for row in zip(known_at, *sums, strict=True) if row[1]]
+            cases = task.active[:, None] & np.isfinite(miss + losses[PUBLISHED])
+            where = slot[cases]
+            count = np.bincount(where, minlength=slots)
+            filled = np.flatnonzero(count)
+            number, period = np.divmod(filled, len(known_at))
+            means = [
+                np.bincount(where, each[cases], slots)[filled] / count[filled]
+                for each in (miss, losses[name], losses[PUBLISHED])
+            ]
+            worth = 1 / length[number]
+            self.entries[name] = np.r_[
+                self._entries(name), np.column_stack([number, known_at[period], worth, *(worth * means)])
+            ]
+
+    def _entries(self, name: str) -> np.ndarray:
+        return self.entries.get(name, np.empty((0, 6)))
 
     def _known(self, name: str, cut: int) -> np.ndarray:
         """`[4, band]`: evidence, and the sums of misses, of losses, and of the blend's losses on the same cases."""
-        rows = np.array(self.entries[name]).reshape(-1, 6)
+        rows = self._entries(name)
         rows = rows[rows[:, 1] <= cut]
         return np.array(
             [np.bincount(rows[:, 0].astype(int), column, len(self.bands) + 1) for column in rows.T[2:]]

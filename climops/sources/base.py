@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import union_categoricals
 
+from climops.history import Panel
 from climops.months import last_day
 
 if TYPE_CHECKING:
@@ -46,6 +47,7 @@ class Source:
     `read` turns one file into a tidy table, `combine` joins the tables of one release, `rules` gate the
     release, and `suspects` finds doubtful values in the part that is visible at some date. The source is
     overdue `delay_days` after the end of the newest period of `leading` (by default, of any variable).
+    `panel` gives models the visible rows as arrays; it also gets the files, and a folder with room to work in.
     """
 
     name: str
@@ -59,6 +61,7 @@ class Source:
     rules: Sequence["Rule"]
     combine: Callable[[list[pd.DataFrame]], pd.DataFrame]
     suspects: Callable[[pd.DataFrame], list[Suspect]] = lambda table: []
+    panel: Callable[[pd.DataFrame, list[RawFile], Path], Panel] = lambda table, *_: Panel.from_table(table)
     leading: str | None = None
     may_drop_series: bool = False
 

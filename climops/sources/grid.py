@@ -3,8 +3,10 @@
 The tidy table holds each month's area mean, lowest and highest cell, for validation and freshness.
 """
 
+import tempfile
 from collections.abc import Iterator
 from datetime import timedelta
+from itertools import repeat
 from pathlib import Path
 
 import numpy as np
@@ -12,9 +14,10 @@ import pandas as pd
 import xarray as xr
 
 from climops.errors import NotConfiguredError, UnreadableError
+from climops.field import Field
 from climops.months import last_ended
 from climops.sources import cds, netcdf, rules, spans
-from climops.sources.base import KEY, RawFile, Source, concat, tidy
+from climops.sources.base import KEY, RawFile, Source, concat, ends, tidy
 from climops.sources.pull import Pull
 
 DATASET = "reanalysis-era5-single-levels-monthly-means"
@@ -145,6 +148,37 @@ def combine(tables: list[pd.DataFrame]) -> pd.DataFrame:
     return table[rank == rank.groupby([table[name] for name in KEY], observed=True).transform("max")]
 
 
+def field(table: pd.DataFrame, files: list[RawFile], folder: Path) -> Field:
+    """The months in `table` as one cube. It lies in a nameless file, because it can be gigabytes."""
+    wanted = dict(zip(ends(table), table.preliminary, strict=True))
+    start, cube = int(table.year.min()), None
+    for file in sorted(files, key=spans.arrival):
+        for maps in monthly_maps(file):
+            if cube is None:
+                with tempfile.TemporaryFile(dir=folder) as stream:
+                    shape = 12 * (int(table.year.max()) + 1 - start), *maps.shape[1:]
+                    stream.writelines(repeat(np.full(shape[1:], np.nan, "float32").tobytes(), shape[0]))
+                    stream.flush()
+                    cube = np.memmap(stream, "float32", "r+", shape=shape)
+            when = maps.indexes["time"]
+            for month, flag, values in zip(
+                12 * when.year + when.month - 1, maps.preliminary.values, maps.values, strict=True
+            ):
+                if wanted.get(month) == flag:
+                    cube[month - 12 * start] = values
+    assert cube is not None
+    origin = "ERA5" if files[0].meta else f"the file {files[0].name}"
+    quantity = "sea_surface_temperature" if maps.name in netcdf.SEA else "air_temperature"
+    return Field.from_cube(
+        cube,
+        start,
+        maps.latitude.values.astype(float),
+        maps.longitude.values,
+        origin=origin,
+        quantity=quantity,
+    )
+
+
 SOURCE = Source(
     name="grid",
     title="Temperature grid",
@@ -155,6 +189,7 @@ SOURCE = Source(
     fetch=fetch,
     read=read,
     combine=combine,
+    panel=field,
     rules=(rules.within(-95, 65, "°C"), rules.gaps_up_to(12), rules.NO_DUPLICATES, rules.keeps_history()),
     may_drop_series=True,
 )

@@ -16,9 +16,14 @@ class Stored:
     finished: bool
 
 
-def listed(home: Home, product: str, model: str) -> list[Stored]:
+def listed(home: Home, product: str, model: str, version: int) -> list[Stored]:
     """Oldest first."""
-    rows = home.rows("SELECT * FROM fits WHERE product = ? AND model = ? ORDER BY seq", product, model)
+    rows = home.rows(
+        "SELECT * FROM fits WHERE product = ? AND model = ? AND inputs LIKE ? ORDER BY seq",
+        product,
+        model,
+        f"{version}:%",
+    )
     return [Stored(row["origin"], row["inputs"], row["sha256"], bool(row["finished"])) for row in rows]
 
 

@@ -1,0 +1,1 @@
+"""The papers' neural networks. TensorFlow is imported only when one is trained or applied."""
