@@ -14,7 +14,7 @@ from climops.jobs import ingest
 from climops.jobs.hindcast_files import Output
 from climops.jobs.recipe import LacksSourceError, Recipe
 from climops.jobs.run import known_names
-from climops.jobs.train import fit_now, training_tasks
+from climops.jobs.train import fits_at, training_tasks
 from climops.models import MODELS
 from climops.products import PRODUCTS
 from climops.settings import Settings
@@ -102,7 +102,7 @@ def hindcast(
                 f"The {product} data is too short for those origins: it ends in {history.cut // 12}."
             )
         fits = {
-            m.name: fit_now(m, training_tasks(m, loop, cuts), settings)
+            m.name: fits_at(home, settings, product, m, training_tasks(m, loop, cuts))
             for m in (*members, *others)
             if m.train
         }

@@ -22,11 +22,14 @@ CHECKPOINT_S = 300
 def training_tasks(model: Model, hindcast: Hindcast, cuts: Mapping[int, int]) -> list[Task]:
     """The origins at which a model is trained. In between, its latest earlier fit is applied."""
     first = hindcast.problem.scored_from
+    tasks = [task for task in hindcast.tasks(cuts) if all(task.history.has(source) for source in model.needs)]
     return [
         task
-        for task in hindcast.tasks(cuts)
-        if all(task.history.has(source) for source in model.needs)
-        and (task.history.cut == max(cuts) or (task.history.cut // 12 - first) % model.origin_step == 0)
+        for task in tasks
+        if (
+            task.history.cut == hindcast.history.cut
+            or (task.history.cut // 12 - first) % model.origin_step == 0
+        )
     ]
 
 
@@ -37,19 +40,29 @@ def inputs_of(model: Model, task: Task) -> str:
     return f"{model.version}:{state.hexdigest()[:16]}"
 
 
-def fit_now(
-    model: Model, tasks: list[Task], settings: Settings, terms: Training | None = None
-) -> dict[int, Fit]:
-    """Fits by origin. A model leaves out the origins that it cannot fit, or had no time for."""
+def fit_now(model: Model, tasks: list[Task], terms: Training) -> dict[int, Fit]:
+    """Fits by origin. Those that there was no time for are left out; one with too little data is empty."""
     assert model.train
-    terms = terms or Training(time.monotonic() + settings.train_budget_s, cluster=settings.dask_scheduler)
     trained = model.train(tasks, terms) if tasks else []
-    fits = {task.history.cut: fit for task, fit in zip(tasks, trained, strict=True) if fit}
+    fits = {task.history.cut: fit for task, fit in zip(tasks, trained, strict=True) if fit is not None}
     if time.monotonic() > terms.deadline and (
         len(fits) < len(tasks) or any(fit.get("unfinished") for fit in fits.values())
     ):
         log.info("%s has not finished training", model.name)
     return fits
+
+
+def fits_at(home: Home, settings: Settings, product: str, model: Model, tasks: list[Task]) -> dict[int, Fit]:
+    """A fit for each task: the home's if it was made from the same inputs, or else a new one, not stored."""
+    stored = {
+        (fit.origin, fit.inputs): fit.sha256 for fit in fits.listed(home, product, model.name, model.version)
+    }
+    keys = {task.history.cut: (task.history.cut, inputs_of(model, task)) for task in tasks}
+    found: dict[int, Fit] = {cut: fits.load(home, stored[key]) for cut, key in keys.items() if key in stored}
+    terms = Training(
+        time.monotonic() + settings.train_budget_s, found, settings.dask_scheduler, home.path / "cache"
+    )
+    return found | fit_now(model, [task for task in tasks if task.history.cut not in found], terms)
 
 
 def train(
@@ -75,7 +88,7 @@ def train(
         terms = Training(
             min(end, time.monotonic() + CHECKPOINT_S), earlier, settings.dask_scheduler, home.path / "cache"
         )
-        trained = fit_now(model, due, settings, terms)
+        trained = fit_now(model, due, terms)
         with lock():
             fits.save(
                 home, product.name, model.name, {cut: (inputs[cut], fit) for cut, fit in trained.items()}

@@ -1,6 +1,19 @@
 """The registry of models. Priors are chosen by eye: ours start ahead, and errors move the weights from there."""
 
-from climops.models import baselines, classical, forced, grid_networks, pooled, scaled, seasonal
+from climops.models import (
+    baselines,
+    bilstm,
+    bilstm_svm_rf,
+    classical,
+    deforestation,
+    forced,
+    grid_networks,
+    pooled,
+    sarima,
+    scaled,
+    seasonal,
+    tournament,
+)
 from climops.models.base import Model
 
 BASELINE = {"global": 0.02, "cities": 0.02}
@@ -34,6 +47,11 @@ MODELS = {
         Model("damped", "Warming and damped persistence", {"grid": 0.3}, seasonal.damped),
         grid_networks.CONVLSTM,
         grid_networks.CONVLSTM_ANOMALY,
+        bilstm_svm_rf.MODEL,
+        deforestation.MODEL,
+        tournament.MODEL,
+        bilstm.MODEL,
+        sarima.MODEL,
         classical.ARIMA,
         classical.ETS,
         classical.THETA,

@@ -1,7 +1,7 @@
 """What a model is given, and what it declares."""
 
 import functools
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -110,7 +110,8 @@ class Model:
         prior: For each product that it serves, its share of the blend before any error is known. A model
             with a prior of 0 is only scored, when it is named.
         needs: Sources beyond the product's own.
-        train: For a costly model: a fit for each task, made together. `predict` then gets one of them.
+        train: For a costly model: a fit for each task, made together. `predict` then gets one of them. A fit is
+            empty where there is too little data, and None where there was no time.
         learns_from: The arrays that a fit depends on. While they are the same, nothing is trained.
         trains_in_run: Whether `run` trains it, as well as `retrain`.
         version: Raise it when a change makes stored fits unusable.
@@ -123,8 +124,10 @@ class Model:
     predict: Callable[[Task, Fit], Forecast | None]
     needs: tuple[str, ...] = ()
     paper: str | None = None
-    train: Callable[[list[Task], Training], list[Fit]] | None = None
-    learns_from: Callable[[Task], list[np.ndarray]] = lambda task: [task.recent, task.last]
+    train: Callable[[list[Task], Training], Sequence[Fit | None]] | None = None
+    learns_from: Callable[[Task], list[np.ndarray]] = lambda task: [
+        task.values[task.active, : task.last.max() + 1 - task.start]
+    ]
     trains_in_run: bool = False
     version: int = 1
     origin_step: int = 1

@@ -11,6 +11,7 @@ import pandas as pd
 from climops.forecast import Forecast
 from climops.models.base import Fit, Model, Task, Training
 from climops.models.part_year import from_centre
+from climops.models.paths import series_names
 from climops.progress import bar
 
 YEARS_USED = 100
@@ -20,10 +21,6 @@ THETA_YEARS = 50
 def unbroken(task: Task, row: int, years: int = YEARS_USED) -> np.ndarray:
     """A series' latest years, with gaps bridged by straight lines."""
     return pd.Series(task.values[row]).interpolate(limit_area="inside").dropna().to_numpy()[-years:]
-
-
-def series_name(task: Task, row: int) -> str:
-    return f"{task.keys.series[row]}/{task.keys.variable[row]}"
 
 
 def _arima(values: np.ndarray, p: float, q: float) -> Any:
@@ -85,14 +82,18 @@ def per_series(
 
         with warnings.catch_warnings(action="ignore"):
             return [
-                {series_name(task, row): fit_one(unbroken(task, row)) for row in np.flatnonzero(task.active)}
+                {
+                    name: fit_one(unbroken(task, row))
+                    for row, name in enumerate(series_names(task))
+                    if task.active[row]
+                }
                 for task in bar(tasks, f"Training {name}")
             ]
 
     def predict(task: Task, fit: Fit) -> Forecast:
         centre = np.full(task.leads.shape, np.nan)
-        for row in np.flatnonzero(task.active):
-            if (parameters := fit.get(series_name(task, row))) is not None:
+        for row, name in enumerate(series_names(task)):
+            if task.active[row] and (parameters := fit.get(name)) is not None:
                 with warnings.catch_warnings(action="ignore"):
                     path = apply_one(unbroken(task, row), parameters, task.leads[row].max())
                 centre[row] = path[task.leads[row].clip(1) - 1]
@@ -104,7 +105,6 @@ def per_series(
         summary,
         predict=predict,
         train=train,
-        learns_from=lambda task: [task.values[task.active]],
         **declared,
     )
 

@@ -32,11 +32,12 @@ def _setup(task: Task, anomalies: bool) -> tuple[Network, np.ndarray, np.ndarray
     return network, frames, offset, unit
 
 
-def _train(tasks: list[Task], training: Training, *, anomalies: bool) -> list[Fit]:
+def _train(tasks: list[Task], training: Training, *, anomalies: bool) -> list[Fit | None]:
     """Oldest first. Each starts from the newest fit that is not from a later origin."""
-    known, fits = dict(training.earlier), []
+    known = dict(training.earlier)
+    fits: list[Fit | None] = []
     for task in tasks:
-        cut, fit = task.history.cut, {}
+        cut, fit = task.history.cut, None
         if time.monotonic() < training.deadline or not fits:
             network, frames, _, _ = _setup(task, anomalies)
             earlier = max((origin for origin in known if origin <= cut), default=None)

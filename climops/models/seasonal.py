@@ -19,10 +19,10 @@ from climops.models.base import Fit, Task
 # Chosen by eye.
 YEARS_USED = 50
 SLOPE_SPREAD, MEAN_SLOPE_SPREAD = 0.7, 0.4  # of a cell's warming about the grid's, and of the grid's about 1
-MONTHS_PER_DRAW = 3  # monthly anomalies count as independent only this far apart
-PATTERNS, PATTERN_LAG = 10, 3
+MONTHS_PER_DRAW = 6  # monthly anomalies count as independent only this far apart
+PATTERNS, PATTERN_LAG = 4, 6
 MEMORY_MONTHS = 36
-ENSO_LAGS = (1, 6)
+ENSO_LAGS = (0.3, 3, 9)
 GLOBAL_SHARE = 0.8  # a grid that covers this much of the globe warms, on average, like the global forecast
 
 

@@ -10,6 +10,7 @@ import pandas as pd
 
 from climops.forecast import QUANTILES, Forecast
 from climops.history import History, Panel, last_index
+from climops.models import MODELS
 from climops.models.base import Task
 from climops.settings import Settings
 from climops.skill.hindcast import Hindcast, Problem
@@ -114,3 +115,20 @@ def outlook_rows(
     rows = table(issue.task, record)
     kind = np.where(rows.year >= decade.start, "forecast", "estimated")
     return rows.assign(kind=np.where(rows.q05 == rows.q95, "observed", kind))
+
+
+def write_papers(
+    table: Callable[[Task, Forecast], pd.DataFrame],
+    issue: Issue,
+    order: Order,
+    product: str,
+    rows: str = "year > 0",
+) -> None:
+    """Each paper's own answer for the decade, if it has one."""
+    answers = [
+        table(issue.task, forecast.over(order.decade)).query(rows).assign(model=name)
+        for name, forecast in issue.forecasts.items()
+        if name in MODELS and MODELS[name].paper
+    ]
+    if answers:
+        order.write(f"{product}_papers.csv", pd.concat(answers))

@@ -20,6 +20,7 @@ from climops.products.base import (
     outlook_rows,
     temperature_task,
     whole_record,
+    write_papers,
 )
 from climops.skill.blend import PUBLISHED
 from climops.skill.hindcast import Hindcast, Problem
@@ -95,6 +96,7 @@ def _normal(task: Task) -> np.ndarray:
 def write(hindcast: Hindcast, issue: Issue, order: Order) -> dict[str, Any]:
     task, decade = issue.task, order.decade
     order.write("cities.csv", outlook_rows(table, issue, PUBLISHED, decade))
+    write_papers(table, issue, order, "cities")
     record = _ordered(task, whole_record(issue, issue.forecasts[PUBLISHED], decade[-1]))
     keys = task.keys[task.active].reset_index(drop=True)
     thresholds: dict[int, set[float]] = {}

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from climops.forecast import Forecast
+from climops.models import bilstm
 from climops.models.base import Task
 from climops.products import odds
 from climops.products.base import (
@@ -17,6 +18,7 @@ from climops.products.base import (
     outlook_rows,
     temperature_task,
     whole_record,
+    write_papers,
 )
 from climops.skill.blend import PUBLISHED
 from climops.skill.hindcast import Hindcast, Problem
@@ -46,6 +48,7 @@ def write(hindcast: Hindcast, issue: Issue, order: Order) -> dict[str, Any]:
     task, decade = issue.task, order.decade
     rows = outlook_rows(table, issue, PUBLISHED, decade)
     order.write("global.csv", rows)
+    write_papers(table, issue, order, "global", "variable == 'warming'")
     anomaly = whole_record(issue, issue.forecasts[PUBLISHED], task.periods[-1])
     warming, keys = (
         replace(anomaly, centre=anomaly.centre + offset(task)),
@@ -59,7 +62,14 @@ def write(hindcast: Hindcast, issue: Issue, order: Order) -> dict[str, Any]:
     unobserved = warming.over(range(task.periods.start, decade.stop))
     odds.write_trajectories(order.folder / "global_trajectories.nc", keys, unobserved, order.simulated)
     observed = rows[(rows.variable == "warming") & (rows.kind == "observed")].set_index("year")["mean"]
-    return {
+    stored = hindcast.fits.get(bilstm.MODEL.name, {})
+    fit = stored[max(stored)] if stored else None
+    century = (
+        {"century": {"year": fit["first_years"][0] + 99, "warming": fit["paths"][0, 99] + offset(task)}}
+        if fit
+        else {}
+    )
+    return century | {
         "offset": offset(task),
         "first_year": rows[(rows.variable == "warming") & (rows.year == decade.start)][VALUES]
         .iloc[0]
@@ -101,11 +111,11 @@ PRODUCT = Product(
     "Global mean",
     PROBLEM,
     needs=("gistemp",),
-    uses=("co2", "enso"),
+    uses=("co2", "enso", "prodes"),
     table=table,
     write=write,
     main_file="global.csv",
     verified="variable == 'anomaly'",
     years_beyond=lambda settings: YEARS_BEYOND,
-    settings=("eruptions", "watches", "default_watches"),
+    settings=("eruptions", "deforestation_growth", "watches", "default_watches"),
 )

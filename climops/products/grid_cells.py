@@ -45,7 +45,7 @@ def every_cell(
     bands = [slice(row, row + height) for row in range(0, len(grid.latitude), height)]
     bare = History(sample.history.cut, {})
     issuer = replace(
-        loop.issuer, fits={name: {0: {}} for name in issue.forecasts}
+        loop.issuer, fits={name: {0: {"applied": np.empty(0)}} for name in issue.forecasts}
     )  # the sample has applied them
 
     def jobs() -> Iterator[tuple[Task, np.ndarray]]:

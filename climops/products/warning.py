@@ -8,9 +8,10 @@ import pandas as pd
 
 from climops.forecast import Forecast
 from climops.history import History, Panel, last_index
+from climops.models import bilstm_svm_rf
 from climops.models.base import Task
 from climops.products import fuels
-from climops.products.base import VALUES, Order, Product, forecast_rows, outlook_rows
+from climops.products.base import VALUES, Order, Product, forecast_rows, outlook_rows, write_papers
 from climops.skill.blend import PUBLISHED
 from climops.skill.hindcast import Hindcast, Problem
 from climops.skill.issuer import Issue
@@ -115,6 +116,7 @@ def write(hindcast: Hindcast, issue: Issue, order: Order) -> dict[str, Any]:
     rows = outlook_rows(table, issue, PUBLISHED, decade).astype({"series": str})
     rows = rows.join(emissions(task, issue.forecasts[PUBLISHED], decade[-1]), on=["series", "year"])
     order.write("warning_levels.csv", rows)
+    write_papers(table, issue, order, "warning")
     order.write("warning_countries.csv", _countries(task))
     drivers = fuels.drivers(
         task.history.panels["eia"],
@@ -132,6 +134,9 @@ def write(hindcast: Hindcast, issue: Issue, order: Order) -> dict[str, Any]:
         "last_observed": world.year[world.kind == "observed"].max(),
         "estimated_from_fuels": [
             int(year) for year in world.year[world.kind == "estimated"] if year <= task.last[0]
+        ],
+        "paper_dropped": [
+            fuel for fuel in bilstm_svm_rf.FUELS if fuel not in bilstm_svm_rf.fuel_growth(task)
         ],
         "countries": int(task.active.sum()) - 1,
         "notes": [f"Alerts are asked for on {code}, which has no forecast." for code in unknown],

@@ -124,7 +124,7 @@ def _warning(outlook: Outlook, tables: dict[str, pd.DataFrame]) -> dict[str, Any
             row | {"years": years.get(row["series"]), "driver": main.get(row["series"], "")}
             for row in _records(countries)
         ],
-        "paper": _records(tables.get("warning_paper")),
+        "paper": _records(tables.get("warning_papers")),
         "leads": _leads(outlook, "warning", headline["last_observed"], "World"),
     }
 
@@ -138,6 +138,7 @@ def _global(outlook: Outlook, tables: dict[str, pd.DataFrame]) -> dict[str, Any]
             row | {"odds": _records(yearly[yearly.first_year == row["year"]])}
             for row in _records(rows[rows.year >= yearly.first_year.min()])
         ],
+        "papers": _papers(tables.get("global_papers"), rows),
         "five_years": _records(odds[odds.first_year < odds.last_year]),
         "leads": _leads(outlook, "global", rows.year[rows.kind == "observed"].max(), "World"),
     }
@@ -162,7 +163,41 @@ def _cities(outlook: Outlook, tables: dict[str, pd.DataFrame]) -> dict[str, Any]
     listed = summary.sort_values(
         ["series", "variable"], key=lambda c: c != "tmean" if c.name == "variable" else c
     ).drop_duplicates("series")
-    return {"charted": charted, "listed": _records(listed.head(CITIES_LISTED)), "count": len(listed)}
+    answers = tables.get("cities_papers")
+    paper = {} if answers is None else answers.groupby(["series", "variable"])["mean"].mean().to_dict()
+    return {
+        "paper": paper,
+        "charted": charted,
+        "listed": _records(listed.head(CITIES_LISTED)),
+        "count": len(listed),
+    }
 
 
-SECTIONS = {"warning": _warning, "global": _global, "cities": _cities}
+def _papers(answers: pd.DataFrame | None, published: pd.DataFrame) -> dict[str, list[dict[str, Any]]]:
+    if answers is None:
+        return {}
+    both = pd.concat([published[published.kind == "forecast"].assign(model="published"), answers])
+    return {str(name): _records(rows) for name, rows in both.groupby("model", sort=False)}
+
+
+def _grid(outlook: Outlook, tables: dict[str, pd.DataFrame]) -> dict[str, Any]:
+    import xarray as xr
+
+    from climops.report import maps
+
+    with xr.open_dataset(outlook.folder / "grid_maps.nc") as data:
+        change = maps.data_uri(maps.draw(data.change, "°C", "RdBu_r"))
+        skill = (
+            maps.data_uri(maps.draw(100 * data.skill, "% of the error removed", "PuOr"))
+            if data.skill.notnull().any()
+            else None
+        )
+    regions = tables["grid_regions"].groupby("series", sort=False)
+    return {
+        "change": change,
+        "skill": skill,
+        "regions": [fan(rows, str(name), "°C above the normal") for name, rows in regions],
+    }
+
+
+SECTIONS = {"warning": _warning, "global": _global, "cities": _cities, "grid": _grid}

@@ -70,7 +70,8 @@ class Issuer:
             origins = [origin for origin in self.fits.get(model.name, {}) if origin <= task.history.cut]
             if not origins:
                 return "no stored fit yet; `climops retrain` makes one"
-            fit = self.fits[model.name][max(origins)]
+            if not (fit := self.fits[model.name][max(origins)]):
+                return "too little data to go on"
         try:
             forecast = model.predict(task, fit)
         except Exception as error:  # one model must not cost the outlook; the report names it

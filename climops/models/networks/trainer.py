@@ -48,10 +48,11 @@ def gate_bias(units: int) -> np.ndarray:
 
 
 def lstm_step(gates: Any, cell: Any) -> tuple[Any, Any]:
-    """The output and the new cell state."""
+    """The output and the new cell state. A `cell` of None is an empty one."""
     tf = tensorflow()
     enter, keep, candidate, leave = tf.split(gates, 4, axis=-1)
-    cell = tf.sigmoid(keep) * cell + tf.sigmoid(enter) * tf.tanh(candidate)
+    fresh = tf.sigmoid(enter) * tf.tanh(candidate)
+    cell = fresh if cell is None else tf.sigmoid(keep) * cell + fresh
     return tf.sigmoid(leave) * tf.tanh(cell), cell
 
 
@@ -65,7 +66,6 @@ class Plan:
     batches: Callable[[int], Iterable[tuple[Any, ...]]]
     validation: Callable[[Weights], float] | None = None
     deadline: float = float("inf")
-    compiled: bool = False
     label: str = "Training"
 
 
@@ -83,7 +83,7 @@ def train(start: Mapping[str, np.ndarray], loss: Callable[..., Any], plan: Plan)
     )
     optimizer.build(list(weights.values()))
 
-    @tf.function(jit_compile=plan.compiled)
+    @tf.function(autograph=False)
     def step(*batch: Any) -> None:
         with tf.GradientTape() as tape:
             value = loss(weights, *batch)
