@@ -217,6 +217,27 @@ def hindcast(
         terminal.show(f"Forecasts: {out}")
 
 
+@app.command()
+def reproduce(
+    paper: Annotated[str, typer.Argument(help="warning, century, cities, tournament or grid.")],
+    out: Annotated[Path | None, typer.Option(metavar="DIR", help="By default, reproduce-PAPER.")] = None,
+    draws: Annotated[
+        int, typer.Option(min=1, help="The tournament's candidates for each algorithm and preparation.")
+    ] = 20,
+    sample: Sample = False,
+    folder: From = None,
+    home: Home = None,
+    config: Config = None,
+) -> None:
+    """Write a paper's tables and figures from our data, beside its own."""
+    from climops.papers import reproduce
+
+    study = reproduce(
+        _settings(config, home), paper, out or f"reproduce-{paper}", sample=sample, folder=folder, draws=draws
+    )
+    terminal.show(*terminal.study(study))
+
+
 @app.command("what-if")
 def what_if(
     coal: Rates = "",

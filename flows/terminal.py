@@ -162,3 +162,14 @@ def what_if(rows: Any) -> list[RenderableType]:
     ]
     title = f"{'SIMULATED data. ' * ('data' in rows)}What if, for {rows.series.iloc[0]}. A fuel not given grows as in its last ten years."
     return [title, table(header, body)]
+
+
+def study(result: Any) -> list[RenderableType]:
+    """A reproduction's text and its smaller tables."""
+    parts: list[RenderableType] = [f"{'SIMULATED data. ' * result.home.simulated}{result.title}"]
+    for kind, caption, content in result.blocks:
+        if kind == "text":
+            parts.append(content)
+        elif kind == "table" and content[1].size <= 300:
+            parts += [f"\n{caption}", frame(content[1])]
+    return [*parts, f"\nAll tables and figures: {result.folder / 'index.html'}"]

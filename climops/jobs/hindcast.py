@@ -29,12 +29,21 @@ def data_home(
 ) -> Iterator[Home]:
     """The home to read from. A folder or the sample goes through the usual checks into a throwaway one."""
     folder = Path(folder) if folder else None
-    ingest.check_folder(folder, sample)
+    alone = (
+        folder
+        and folder.is_dir()
+        and len(sources) == 1
+        and not any(path.is_dir() for path in folder.iterdir())
+    )
+    ingest.check_folder(None if alone and not sample else folder, sample)
     if not (sample or folder):
         yield Home(settings.home_for(sample=False))
         return
     with TemporaryDirectory() as path, ingest.input_folder(settings, folder, sample, date.today()) as inputs:
         home = Home(Path(path), simulated=sample)
+        if alone and folder:  # a job with one source may be given that source's own folder
+            (inputs := Path(path) / "inputs").mkdir()
+            (inputs / sources[0]).symlink_to(folder.resolve())
         for source in sources:
             ingest.update(home, settings, source, inputs, date.today())
         yield home

@@ -18,6 +18,13 @@ YEARS_USED = 100
 THETA_YEARS = 50
 
 
+def quietly() -> warnings.catch_warnings:
+    """Without statsmodels' remarks on convergence, which a search draws by the hundred."""
+    import statsmodels.tools.sm_exceptions  # noqa: F401  (on import it puts its own filters first)
+
+    return warnings.catch_warnings(action="ignore")
+
+
 def unbroken(task: Task, row: int, years: int = YEARS_USED) -> np.ndarray:
     """A series' latest years, with gaps bridged by straight lines."""
     return pd.Series(task.values[row]).interpolate(limit_area="inside").dropna().to_numpy()[-years:]
@@ -78,9 +85,7 @@ def per_series(
     """A costly model that fits each series on its own."""
 
     def train(tasks: list[Task], training: Training) -> list[Fit]:
-        import statsmodels.tools.sm_exceptions  # noqa: F401  (it installs its own warning filters)
-
-        with warnings.catch_warnings(action="ignore"):
+        with quietly():
             return [
                 {
                     name: fit_one(unbroken(task, row))
@@ -94,7 +99,7 @@ def per_series(
         centre = np.full(task.leads.shape, np.nan)
         for row, name in enumerate(series_names(task)):
             if task.active[row] and (parameters := fit.get(name)) is not None:
-                with warnings.catch_warnings(action="ignore"):
+                with quietly():
                     path = apply_one(unbroken(task, row), parameters, task.leads[row].max())
                 centre[row] = path[task.leads[row].clip(1) - 1]
         return from_centre(task, centre, drift=0.3)

@@ -58,7 +58,7 @@ def forecast(
         scale, unscale = transforms.z_score(known[rows])
         samples.append((inputs[at, rows], scale(known[rows])))
         undo.append(unscale)
-    outputs = batched.fit(architecture, samples, epochs=EPOCHS, rate=RATE, seeds=seeds)(inputs)
+    outputs = batched.fit([architecture], samples, epochs=EPOCHS, rate=RATE, seeds=seeds)(inputs)
     return np.array([unscale(path) for unscale, path in zip(undo, outputs, strict=True)])
 
 

@@ -123,8 +123,7 @@ class Response:
         driver = self.task.driver
         assert driver
         months, middles = np.arange(self.past.start, self.future.stop), 12 * np.array(driver.periods) + 5.5
-        yearly = np.pad(driver.centre[0], 4, "reflect", reflect_type="odd")
-        globe = self._centred(np.interp(months, middles, uniform_filter1d(yearly, 9)[4:-4])[None])
+        globe = self._centred(np.interp(months, middles, uniform_filter1d(driver.centre[0], 3))[None])
         past, future = globe[0, : len(self.past)], globe[0, len(self.past) :]
         slope = self.residual @ past / (past @ past + 1e-9)
         error = MONTHS_PER_DRAW * (self.residual**2).mean(axis=1) / (past @ past + 1e-9) + 1e-9
@@ -148,7 +147,8 @@ class Response:
         def learn() -> np.ndarray:
             months = range(self.past.start - 120, self.future.stop)
             path = forced.enso_path(self.task.history, months)[0]
-            return self._centred(np.array([forced.lagged(path, lag)[120:] for lag in ENSO_LAGS]))
+            drivers = [*(forced.lagged(path, lag) for lag in ENSO_LAGS), forced.lagged(path, 1).clip(0)]
+            return self._centred(np.array(drivers)[:, 120:])  # the last is El Niño alone: La Niña is no mirror image
 
         drivers = self.lesson("enso", learn)
         self._explain(drivers, self._effects(drivers[:, : len(self.past)]))

@@ -21,22 +21,26 @@ CITIES_LISTED = 2000
 VARIABLES = {"tmean": "mean", "tmin": "minimum", "tmax": "maximum"}
 
 
-def write(outlook: Outlook) -> None:
-    record = outlook.record
-    templates = jinja2.Environment(
+def templates() -> jinja2.Environment:
+    environment = jinja2.Environment(
         loader=jinja2.PackageLoader("climops.report"),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    templates.filters |= {"percent": percent, "spans": year_spans, "figure": _figure}
-    templates.globals |= {
+    environment.filters |= {"percent": percent, "spans": year_spans, "figure": _figure}
+    environment.globals |= {
         "MODELS": MODELS,
         "PRODUCTS": PRODUCTS,
         "TIERS": tiers.NAMES,
         "VARIABLES": VARIABLES,
     }
+    return environment
+
+
+def write(outlook: Outlook) -> None:
+    record = outlook.record
     tables = {
         path.stem: read_csv(path) for path in outlook.folder.glob("*.csv") if not path.stem.endswith("_skill")
     }
@@ -46,7 +50,7 @@ def write(outlook: Outlook) -> None:
         for name, source in record["sources"].items()
         if source["newest"]
     }
-    html = templates.get_template("page.html").render(**record, sections=sections, ages=ages)
+    html = templates().get_template("page.html").render(**record, sections=sections, ages=ages)
     (outlook.folder / "report.html").write_text(html, encoding="utf-8")
 
 

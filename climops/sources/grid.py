@@ -89,6 +89,19 @@ def monthly_maps(file: RawFile) -> Iterator[xr.DataArray]:
             yield part
 
 
+def snapshots(files: list[RawFile], rows: slice, columns: slice) -> xr.DataArray | None:
+    """The chosen cells step by step, if the files have two steps a month, as the grid paper samples ERA5."""
+    parts = []
+    for file in files:
+        with netcdf.temperature(file.path) as data:
+            if data.indexes["time"].to_period("M").value_counts().max() != 2:
+                return None
+            parts.append(
+                netcdf.celsius(data.sortby(["latitude", "longitude"]).isel(latitude=rows, longitude=columns))
+            )
+    return xr.concat(parts, "time").sortby("time").drop_duplicates("time")
+
+
 def _whole_months(times: pd.DatetimeIndex, month: np.ndarray) -> np.ndarray:
     """The months that have as many time steps as the file's sampling gives a whole month."""
     steps = pd.Series(times, index=month).drop_duplicates()

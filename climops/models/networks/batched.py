@@ -5,6 +5,7 @@ The loss is the sum of the networks' own, and Adam works weight by weight, so no
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import cycle
 from typing import Any, Protocol
 
 import numpy as np
@@ -47,23 +48,32 @@ class OneStepLstm:
 
 @dataclass(frozen=True)
 class BiLstm:
-    """The warning paper's three bidirectional layers. The inputs are a window of one series."""
+    """The warning paper's three bidirectional layers. The inputs are a window of one series.
+
+    Units beyond `alive` start with no weights in or out, and so never learn. That lets narrower networks share
+    a graph with wider ones.
+    """
 
     widths: tuple[int, ...] = (10, 10, 10)
+    alive: tuple[int, ...] = ()
 
     def initial(self, rng: np.random.Generator, inputs: int) -> dict[str, np.ndarray]:
-        weights, size = {}, 1
+        weights, size, fed = {}, 1, np.ones(1, "float32")
         for layer, units in enumerate(self.widths):
+            alive = (np.arange(units) < (self.alive or self.widths)[layer]).astype("float32")
             both = [
                 np.r_[trainer.glorot(rng, size, 4 * units), trainer.orthogonal(rng, units, 4 * units)]
                 for _ in range(2)
             ]
             weights |= {
-                f"kernel{layer}": np.stack(both),
+                f"kernel{layer}": np.stack(both) * np.outer(np.r_[fed, alive], np.tile(alive, 4)),
                 f"bias{layer}": np.tile(trainer.gate_bias(units), (2, 1, 1)),
             }
-            size = 2 * units
-        return weights | {"out": trainer.glorot(rng, size, 1), "out_bias": np.zeros((1, 1), "float32")}
+            size, fed = 2 * units, np.tile(alive, 2)
+        return weights | {
+            "out": trainer.glorot(rng, size, 1) * fed[:, None],
+            "out_bias": np.zeros((1, 1), "float32"),
+        }
 
     def forward(self, weights: Weights, x: Any) -> Any:
         tf = trainer.tensorflow()
@@ -84,7 +94,7 @@ class BiLstm:
 
 
 def fit(
-    architecture: Architecture,
+    architectures: Sequence[Architecture],
     samples: Sequence[tuple[np.ndarray, np.ndarray]],
     *,
     epochs: int,
@@ -93,12 +103,12 @@ def fit(
 ) -> Callable[[np.ndarray], np.ndarray]:
     """Train a network on each `(x, y)` by mean squared error, on all its samples at once.
 
-    Returns the function from `[network, sample, inputs]` to `[network, sample]`.
+    `architectures` is one for all, or one each of the same shape. Returns the function from `[network, sample, inputs]` to `[network, sample]`.
     """
     tf, inputs = trainer.tensorflow(), samples[0][0].shape[1]
-    seeds = seeds or [0] * len(samples)
-    starts = {seed: architecture.initial(np.random.default_rng(seed), inputs) for seed in set(seeds)}
-    size = max(1, WEIGHTS_PER_GRAPH // sum(weight.size for weight in starts[seeds[0]].values()))
+    architecture, kinds = architectures[0], list(zip(cycle(architectures), seeds or [0] * len(samples)))
+    starts = {(each, seed): each.initial(np.random.default_rng(seed), inputs) for each, seed in set(kinds)}
+    size = max(1, WEIGHTS_PER_GRAPH // sum(weight.size for weight in starts[kinds[0]].values()))
     parts = [slice(at, at + size) for at in range(0, len(samples), size)]
 
     def loss(weights: Weights, x: Any, y: Any, share: Any) -> Any:
@@ -111,14 +121,14 @@ def fit(
         )
         for at, (own_x, own_y) in enumerate(samples[part]):
             x[at, : len(own_y)], y[at, : len(own_y)], share[at, : len(own_y)] = own_x, own_y, 1 / len(own_y)
-        start = {name: np.stack([starts[seed][name] for seed in seeds[part]]) for name in starts[seeds[0]]}
+        start = {name: np.stack([starts[kind][name] for kind in kinds[part]]) for name in starts[kinds[0]]}
         batch = [tuple(map(tf.constant, (x, y, share)))]
         result = trainer.train(
             start, loss, trainer.Plan("Adam", rate, epochs, lambda epoch: batch, label=f"{len(x)} networks")
         )
         return {name: tf.constant(result[name]) for name in start}
 
-    graphs, forward = [trained(part) for part in parts], tf.function(architecture.forward)
+    graphs, forward = [trained(part) for part in parts], tf.function(architecture.forward, autograph=False)
     return lambda x: np.concatenate(
         [
             forward(weights, tf.constant(x[part], "float32"))
