@@ -41,14 +41,10 @@ def spread(
             from joblib.externals.loky import ProcessPoolExecutor
 
             runner = stack.enter_context(
-                ProcessPoolExecutor(
-                    joblib.cpu_count(), env={"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
-                )
+                ProcessPoolExecutor(joblib.cpu_count(), env={"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"})
             )
             size = 6 * joblib.cpu_count()
         remaining = iter(jobs)
         while batch := list(islice(remaining, size)):
             work = [dask.delayed(partial(function, job), pure=False)() for job in batch]
-            yield from dask.compute(
-                *work, scheduler=runner, **{"chunksize": 1} if processes and not scheduler else {}
-            )
+            yield from dask.compute(*work, scheduler=runner, **{"chunksize": 1} if processes and not scheduler else {})

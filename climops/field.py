@@ -27,13 +27,9 @@ class Field(Panel):
     quantity: str = "air_temperature"
 
     @classmethod
-    def from_cube(
-        cls, cube: np.ndarray, start: int, latitude: np.ndarray, longitude: np.ndarray, **about: str
-    ) -> Self:
+    def from_cube(cls, cube: np.ndarray, start: int, latitude: np.ndarray, longitude: np.ndarray, **about: str) -> Self:
         rows, columns = thinned(len(latitude), len(longitude))
-        monthly = (
-            np.array(cube[:, rows, columns], float).reshape(len(cube), -1).T.reshape(-1, len(cube) // 12, 12)
-        )
+        monthly = np.array(cube[:, rows, columns], float).reshape(len(cube), -1).T.reshape(-1, len(cube) // 12, 12)
         keys = cell_keys(latitude[rows], longitude[columns])
         keys = keys.assign(series=keys.index.astype(str), variable="tmean")
         annual = monthly.mean(axis=2)
@@ -57,9 +53,7 @@ class Field(Panel):
 
 
 def thinned(rows: int, columns: int) -> tuple[slice, slice]:
-    step = next(
-        n for n in range(1, rows + columns) if math.ceil(rows / n) * math.ceil(columns / n) <= SAMPLE_CELLS
-    )
+    step = next(n for n in range(1, rows + columns) if math.ceil(rows / n) * math.ceil(columns / n) <= SAMPLE_CELLS)
     return slice((rows - 1) % step // 2, None, step), slice((columns - 1) % step // 2, None, step)
 
 

@@ -48,11 +48,7 @@ class Forecast:
     def standard_quantiles(self, levels: ArrayLike) -> np.ndarray:
         """`shape` at the given probabilities, as `[series or 1, level]`."""
         z = ndtri(np.asarray(levels, float))
-        return (
-            z[None]
-            if self.shape is None
-            else np.array([np.interp(z, NORMAL_SCORES, row) for row in self.shape])
-        )
+        return z[None] if self.shape is None else np.array([np.interp(z, NORMAL_SCORES, row) for row in self.shape])
 
     def quantiles(self, levels: ArrayLike) -> np.ndarray:
         """`[series, period, level]`."""
@@ -80,12 +76,8 @@ class Forecast:
         shocks = ndtri(qmc.Sobol(len(self.periods) + 1, rng=seed).random(count).T).astype("float32")
         common, passing = shocks[0], shocks[1:]
         for step in range(1, len(passing)):
-            passing[step] = (
-                PASSING_MEMORY * passing[step - 1] + (1 - PASSING_MEMORY**2) ** 0.5 * passing[step]
-            )
-        centre, scale, lasting = (
-            a[..., None].astype("float32") for a in (self.centre, self.scale, self.lasting)
-        )
+            passing[step] = PASSING_MEMORY * passing[step - 1] + (1 - PASSING_MEMORY**2) ** 0.5 * passing[step]
+        centre, scale, lasting = (a[..., None].astype("float32") for a in (self.centre, self.scale, self.lasting))
         z = np.sqrt(lasting) * common + np.sqrt(1 - lasting) * passing
         if self.shape is not None:
             shapes = np.broadcast_to(self.shape, (len(z), len(NORMAL_SCORES)))
@@ -96,9 +88,7 @@ class Forecast:
 
     def rows(self, rows: slice | np.ndarray | Sequence[int]) -> Self:
         shape = self.shape if self.shape is None or len(self.shape) == 1 else self.shape[rows]
-        return replace(
-            self, centre=self.centre[rows], scale=self.scale[rows], lasting=self.lasting[rows], shape=shape
-        )
+        return replace(self, centre=self.centre[rows], scale=self.scale[rows], lasting=self.lasting[rows], shape=shape)
 
     def over(self, periods: range) -> Self:
         """The same forecast on other periods, with NaN where it says nothing."""
@@ -116,9 +106,7 @@ class Forecast:
     def overruled(self, other: "Forecast") -> Self:
         """`other` wherever it has a value, with the width of its 90% band but this forecast's shape."""
         known = np.isfinite(other.centre)
-        width, own_width = (
-            np.ptp(each.standard_quantiles([0.05, 0.95]), axis=1)[:, None] for each in (other, self)
-        )
+        width, own_width = (np.ptp(each.standard_quantiles([0.05, 0.95]), axis=1)[:, None] for each in (other, self))
         scale = np.where(known, other.scale * width / own_width, self.scale)
         return replace(
             self,

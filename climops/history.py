@@ -44,11 +44,7 @@ class Panel:
     @classmethod
     def from_table(cls, table: pd.DataFrame) -> Self:
         groups = table.groupby(["series", "variable"], observed=True)
-        keys = (
-            groups[[name for name in ("provider", "unit", "lat", "lon") if name in table]]
-            .last()
-            .reset_index()
-        )
+        keys = groups[[name for name in ("provider", "unit", "lat", "lon") if name in table]].last().reset_index()
         keys = keys.astype(dict.fromkeys(keys.select_dtypes("category"), str))
         start = int(table.year.min())
         row, column = groups.ngroup().to_numpy(), table.year.to_numpy() - start

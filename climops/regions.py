@@ -23,6 +23,4 @@ BOXES = {  # south, north, west, east
 def weights(cells: pd.DataFrame) -> np.ndarray:
     """`[region, cell]`: each cell's area inside each box."""
     lon = (cells.lon + 180) % 360 - 180
-    return np.array(
-        [cells.area * cells.lat.between(s, n) * lon.between(w, e) for s, n, w, e in BOXES.values()]
-    )
+    return np.array([cells.area * cells.lat.between(s, n) * lon.between(w, e) for s, n, w, e in BOXES.values()])

@@ -37,7 +37,7 @@ class Addresses(Section):
     eia_api: str = "https://api.eia.gov/v2/international/data/"
     cds: str = "https://cds.climate.copernicus.eu/api"
     open_meteo: str = "https://archive-api.open-meteo.com/v1/archive"
-    berkeley: str = "https://berkeley-earth-temperature.s3.us-west-1.amazonaws.com/Global/Complete_TMAX_complete.txt"  # fmt: skip
+    berkeley: str = "https://berkeley-earth-temperature.s3.us-west-1.amazonaws.com/Global/Complete_TMAX_complete.txt"
     prodes: str = "https://terrabrasilis.dpi.inpe.br/app/prodes/dashboard/deforestation/files/"
 
 
@@ -54,7 +54,7 @@ class Watch(Section):
     city: str | None = None
     variable: Literal["tmean", "tmin", "tmax"] = "tmean"
     above: float | None = None
-    odds: float = Field(0.5, gt=0, lt=1)
+    odds: float = Field(default=0.5, gt=0, lt=1)
 
     @model_validator(mode="after")
     def _complete(self) -> Self:

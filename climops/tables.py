@@ -13,13 +13,13 @@ def write_csv(table: pd.DataFrame, target: Path | IO[str], *, header: bool = Tru
     if "series" in table:
         names = table.series.astype("category")
         table = table.assign(
-            series=names.cat.rename_categories(
-                names.cat.categories.astype(str).str.replace(FORMULA, "'", regex=True)
-            )
+            series=names.cat.rename_categories(names.cat.categories.astype(str).str.replace(FORMULA, "'", regex=True))
         )
     table.round(5).to_csv(target, index=False, header=header, lineterminator="\n")
 
 
 def read_csv(path: Path) -> pd.DataFrame:
-    table = pd.read_csv(path, dtype={"series": str}, keep_default_na=False, na_values=[""])
+    table = pd.read_csv(path, dtype={"series": str, "note": str}, keep_default_na=False, na_values=[""])
+    if "series" not in table:
+        return table
     return table.assign(series=table.series.str.replace("^'" + FORMULA[1:], "", regex=True))

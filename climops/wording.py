@@ -14,7 +14,6 @@ def percent(odds: float) -> str:
 def year_spans(years: Iterable[int]) -> str:
     """`2027-2029, 2031`."""
     runs = [
-        [year for _, year in run]
-        for _, run in groupby(enumerate(sorted(set(years))), lambda pair: pair[1] - pair[0])
+        [year for _, year in run] for _, run in groupby(enumerate(sorted(set(years))), lambda pair: pair[1] - pair[0])
     ]
     return ", ".join(f"{run[0]}-{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs)

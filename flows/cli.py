@@ -18,18 +18,12 @@ from flows import terminal
 if TYPE_CHECKING:
     from climops.settings import Settings
 
-app = typer.Typer(
-    no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None
-)
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 alerts = typer.Typer(no_args_is_help=True, help="Check the alert channels.")
 app.add_typer(alerts, name="alerts")
 
-Home = Annotated[
-    Path | None, typer.Option(metavar="DIR", help="The store; by default ~/.climops. Also CLIMOPS_HOME.")
-]
-Config = Annotated[
-    Path | None, typer.Option(metavar="FILE", envvar="CLIMOPS_CONFIG", help="A TOML file of settings.")
-]
+Home = Annotated[Path | None, typer.Option(metavar="DIR", help="The store; by default ~/.climops. Also CLIMOPS_HOME.")]
+Config = Annotated[Path | None, typer.Option(metavar="FILE", envvar="CLIMOPS_CONFIG", help="A TOML file of settings.")]
 Sample = Annotated[bool, typer.Option("--sample", help="Use the simulated world.")]
 From = Annotated[
     Path | None, typer.Option("--from", metavar="DIR", help="Read one subfolder per source, with no network.")
@@ -37,12 +31,9 @@ From = Annotated[
 Only = Annotated[str, typer.Option(metavar="A,B", help="Products: warning, global, cities, grid.")]
 Models = Annotated[str, typer.Option(metavar="A,B", help="Model names.")]
 AsOf = Annotated[
-    datetime | None,
-    typer.Option(formats=["%Y-%m-%d"], metavar="DATE", help="Date the outlook, and hide later data."),
+    datetime | None, typer.Option(formats=["%Y-%m-%d"], metavar="DATE", help="Date the outlook, and hide later data.")
 ]
-Rates = Annotated[
-    str, typer.Option(metavar="PERCENT", help="Yearly growth, such as -3, or one a year: 1,0,-2.")
-]
+Rates = Annotated[str, typer.Option(metavar="PERCENT", help="Yearly growth, such as -3, or one a year: 1,0,-2.")]
 
 
 def _settings(config: Path | None, home: Path | None) -> "Settings":
@@ -55,14 +46,10 @@ def _names(text: str) -> list[str]:
     return [name for name in re.split(r"[,\s]+", text.lower()) if name]
 
 
-def _flow_parameters(
-    config: Path | None, home: Path | None, sample: bool, folder: Path | None
-) -> dict[str, Any]:
+def _flow_parameters(config: Path | None, home: Path | None, sample: bool, folder: Path | None) -> dict[str, Any]:
     """With absolute paths: a flow may start in another folder."""
     paths = {"home": _settings(config, home).home_for(sample=sample), "config": config, "folder": folder}
-    return {name: path and str(path.expanduser().resolve()) for name, path in paths.items()} | {
-        "sample": sample
-    }
+    return {name: path and str(path.expanduser().resolve()) for name, path in paths.items()} | {"sample": sample}
 
 
 def _start_flow(
@@ -86,14 +73,12 @@ def _start_flow(
 
         open_home(_settings(config, home), sample=sample, folder=folder, only=_names(only), as_of=day)
         wait_for_server()
-        outcome = getattr(cycle, name)(
-            **parameters, only=_names(only), as_of=day, **more, return_state=True
-        ).result(raise_on_failure=False)
+        outcome = getattr(cycle, name)(**parameters, only=_names(only), as_of=day, **more, return_state=True).result(
+            raise_on_failure=False
+        )
     failure = outcome if isinstance(outcome, BaseException) else None
     if results := getattr(failure, "results", ()) if failure else outcome:
-        terminal.show(
-            *(terminal.retrained(results[0]) if len(results) > 1 else []), *terminal.summary(results[-1])
-        )
+        terminal.show(*(terminal.retrained(results[0]) if len(results) > 1 else []), *terminal.summary(results[-1]))
     if failure:
         raise failure
 
@@ -158,13 +143,7 @@ def serve(
     from flows.serve import serve
 
     store = open_home(_settings(config, home), sample=sample, folder=folder)
-    serve(
-        store.path,
-        _flow_parameters(config, home, sample, folder),
-        port=port,
-        cron=cron,
-        retrain_cron=retrain_cron,
-    )
+    serve(store.path, _flow_parameters(config, home, sample, folder), port=port, cron=cron, retrain_cron=retrain_cron)
 
 
 @app.command()
@@ -202,9 +181,7 @@ def hindcast(
         leads=leads,
     )
     baseline = PRODUCTS[product].problem.baseline
-    by_model, by_lead = (
-        summarise(sums, ["group", "model", *more], baseline=baseline) for more in ([], ["lead"])
-    )
+    by_model, by_lead = (summarise(sums, ["group", "model", *more], baseline=baseline) for more in ([], ["lead"]))
     by_model = by_model[by_model.model.isin(names or by_model.model)].sort_values("group", kind="stable")
     first = by_lead[(by_lead.model == (names or ["published"])[0]) & by_lead.group.isin(sums.group[:1])]
     terminal.show(
@@ -257,9 +234,7 @@ def what_if(
     given = {"coal": coal, "oil": oil, "gas": gas}
     try:
         growth = {
-            fuel: [float(rate.strip("% ")) / 100 for rate in text.split(",")]
-            for fuel, text in given.items()
-            if text
+            fuel: [float(rate.strip("% ")) / 100 for rate in text.split(",")] for fuel, text in given.items() if text
         }
     except ValueError:
         raise ClimopsError("Growth is in percent a year, such as --coal -3 or --gas 2,1.5,0.") from None
@@ -288,8 +263,7 @@ def status(
 def accept(
     source: str,
     what: Annotated[
-        str,
-        typer.Argument(help="A held-back period, such as 2022, or `release` for the quarantined release."),
+        str, typer.Argument(help="A held-back period, such as 2022, or `release` for the quarantined release.")
     ],
     reason: Annotated[str, typer.Option(help="Why. It goes on record.")],
     home: Home = None,
@@ -304,8 +278,7 @@ def accept(
 @app.command("adopt-scale")
 def adopt_scale(
     bounds: Annotated[
-        tuple[float, float] | None,
-        typer.Option(metavar="LOW HIGH", help="Fractions. By default, the last retrain's."),
+        tuple[float, float] | None, typer.Option(metavar="LOW HIGH", help="Fractions. By default, the last retrain's.")
     ] = None,
     sample: Sample = False,
     home: Home = None,
@@ -316,7 +289,8 @@ def adopt_scale(
 
     scale = adopt_scale(_settings(config, home), bounds, sample=sample)
     terminal.show(
-        f"Scale {scale.version} is in force from the next run: level 1 up to {scale.low:.3%}, level 3 above {scale.high:.3%}."
+        f"Scale {scale.version} is in force from the next run: level 1 up to {scale.low:.3%}, level 3 above "
+        f"{scale.high:.3%}."
     )
 
 
@@ -332,9 +306,7 @@ def rebuild(
     from climops.jobs.operate import rebuild
 
     terminal.show(
-        terminal.table(
-            ["File", "Rebuilt"], rebuild(_settings(config, home), outlook, out, sample=sample).items()
-        )
+        terminal.table(["File", "Rebuilt"], rebuild(_settings(config, home), outlook, out, sample=sample).items())
     )
 
 
@@ -344,9 +316,7 @@ def alerts_test(home: Home = None, config: Config = None) -> None:
     from climops.alerts import delivery
 
     results = delivery.test(_settings(config, home))
-    terminal.show(
-        *(f"{channel}: {'delivered' if arrived else 'FAILED'}" for channel, arrived in results.items())
-    )
+    terminal.show(*(f"{channel}: {'delivered' if arrived else 'FAILED'}" for channel, arrived in results.items()))
     raise typer.Exit(0 if all(results.values()) else 1)
 
 

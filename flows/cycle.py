@@ -45,13 +45,9 @@ def _as_task(settings: Settings) -> run_job.Step:
                     raise
 
             limit = 2 * HOUR + settings.source_deadline_s + settings.train_budget_s
-            options: dict[str, Any] = {
-                "retries": 1,
-                "retry_delay_seconds": 2,
-                "retry_condition_fn": worth_retrying,
-            }
-            return task(
-                work, name=name, timeout_seconds=limit, cache_policy=NO_CACHE, persist_result=False, **options
+            options: dict[str, Any] = {"retries": 1, "retry_delay_seconds": 2, "retry_condition_fn": worth_retrying}
+            return task(name=name, timeout_seconds=limit, cache_policy=NO_CACHE, persist_result=False, **options)(
+                work
             )()
 
         return start
@@ -78,9 +74,7 @@ WATCHED: dict[str, Any] = {
 def _cycle(settings: Settings, **options: Any) -> run_job.Result:
     result = run_job.run(settings, step=_as_task(settings), **options)
     if result.new or any(source["new"] or source["state"] == "quarantined" for source in result.sources):
-        rows = [
-            {key: terminal.inert(str(value)) for key, value in source.items()} for source in result.sources
-        ]
+        rows = [{key: terminal.inert(str(value)) for key, value in source.items()} for source in result.sources]
         create_table_artifact(rows, "climops-validation", "Sources and their validation")
         create_markdown_artifact(terminal.as_markdown(result), "climops-outlook", "The latest outlook")
     return result
@@ -98,12 +92,7 @@ def run(
 ) -> Any:
     """Pull the sources, and publish an outlook and its alerts if anything is new."""
     result = _cycle(
-        load_settings(config, home=home),
-        sample=sample,
-        folder=folder,
-        only=only or (),
-        as_of=as_of,
-        refresh=refresh,
+        load_settings(config, home=home), sample=sample, folder=folder, only=only or (), as_of=as_of, refresh=refresh
     )
     if result.failures:
         raise FailedRunError(result.failures, result)

@@ -38,10 +38,8 @@ def serve(home: Path, parameters: dict[str, Any], *, port: int, cron: str, retra
         common: dict[str, Any] = {"parameters": parameters, "entrypoint_type": EntrypointType.MODULE_PATH}
         daily = runner.add_flow(cycle.run, "daily", cron=cron, **common)
         runner.add_flow(cycle.retrain, "monthly", cron=retrain_cron, **common)
-        run_deployment(daily, timeout=0)
-        log.info(
-            "Serving. Runs: %s; retraining: %s (UTC). Prefect's pages: %s", cron, retrain_cron, server.address
-        )
+        run_deployment(str(daily), timeout=0)
+        log.info("Serving. Runs: %s; retraining: %s (UTC). Prefect's pages: %s", cron, retrain_cron, server.address)
         asyncio.run(runner.start())
     finally:
         stopping.set()

@@ -28,9 +28,7 @@ class Server:
         try:
             self.socket = socket.create_server(("127.0.0.1", port))
         except OSError as error:
-            raise ClimopsError(
-                f"Cannot listen on port {port}: {error.strerror}. Choose another with --port."
-            ) from None
+            raise ClimopsError(f"Cannot listen on port {port}: {error.strerror}. Choose another with --port.") from None
         self.address = f"http://127.0.0.1:{self.socket.getsockname()[1]}"
         os.environ.setdefault("PREFECT_HOME", str(self.folder))
         os.environ["PREFECT_API_URL"] = f"{self.address}/api"
@@ -44,14 +42,7 @@ class Server:
         log = self.folder / "server.log"
         with log.open("w" if log.exists() and log.stat().st_size > LOG_LIMIT_BYTES else "a") as stream:
             self.process = subprocess.Popen(
-                [
-                    sys.executable,
-                    "-P",
-                    "-m",
-                    "flows.server",
-                    str(self.socket.fileno()),
-                    str(int(self.scheduling)),
-                ],
+                [sys.executable, "-P", "-m", "flows.server", str(self.socket.fileno()), str(int(self.scheduling))],
                 stdin=subprocess.PIPE,
                 stdout=stream,
                 stderr=stream,

@@ -42,9 +42,7 @@ def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> Table:
 
 def frame(data: Any, digits: int = 3) -> Table:
     cells = data.map(
-        lambda value: (
-            ("-" if value != value else f"{value:.{digits}f}") if isinstance(value, float) else value
-        )
+        lambda value: ("-" if value != value else f"{value:.{digits}f}") if isinstance(value, float) else value
     )
     return table(list(cells), cells.itertuples(index=False))
 
@@ -63,8 +61,7 @@ def summary(result: Any) -> list[RenderableType]:
     if result.sent:
         parts.append(f"Alert messages sent: {result.sent}.")
     parts += [
-        f"Alert {channel} did not take its message; the next run tries again."
-        for channel in result.channels_down
+        f"Alert {channel} did not take its message; the next run tries again." for channel in result.channels_down
     ]
     if result.outlook is None:
         return parts
@@ -72,19 +69,19 @@ def summary(result: Any) -> list[RenderableType]:
     first, last = record["decade"]
     label = "SIMULATED outlook" if record["simulated"] else "Outlook"
     parts.append(
-        f"\n{label} for {first}-{last}, as of {record['as_of']}{'' if result.new else ' (nothing new, so nothing recomputed)'}"
+        f"\n{label} for {first}-{last}, as of "
+        f"{record['as_of']}{'' if result.new else ' (nothing new, so nothing recomputed)'}"
     )
     parts += [held["reason"] for source in record["sources"].values() for held in source["held_back"][:5]]
     headlines = {name: product["headline"] for name, product in record["products"].items()}
-    parts += [note for headline in headlines.values() for note in headline["notes"]] + record["changes"][
-        "method"
-    ]
+    parts += [note for headline in headlines.values() for note in headline["notes"]] + record["changes"]["method"]
     if result.new:
         parts += [f"Alert: {line}" for lines in record["changes"]["causes"].values() for line in lines[:10]]
     if mean := headlines.get("global"):
         year = mean["first_year"]
         parts.append(
-            f"Global warming in {first}: {year['q50']:.2f} °C above 1850-1900 (90%: {year['q05']:.2f} to {year['q95']:.2f}); "
+            f"Global warming in {first}: {year['q50']:.2f} °C above 1850-1900 (90%: {year['q05']:.2f} to "
+            f"{year['q95']:.2f}); "
             f"odds of the warmest year on record: {percent(mean['record_odds'])}"
         )
     if cities := headlines.get("cities"):
@@ -96,10 +93,7 @@ def summary(result: Any) -> list[RenderableType]:
             [f"Odds of {i}", *(percent(year[p]) for year in years)]
             for i, p in enumerate(("p_low", "p_medium", "p_high"), 1)
         ]
-        parts += [
-            "World emissions-growth warning level:",
-            table(["", *(year["year"] for year in years)], rows),
-        ]
+        parts += ["World emissions-growth warning level:", table(["", *(year["year"] for year in years)], rows)]
     return [*parts, f"Report: {result.outlook.folder.parent / 'latest' / 'report.html'}"]
 
 
@@ -125,8 +119,7 @@ def retrained(result: Any) -> list[RenderableType]:
 def status(state: dict[str, Any]) -> list[RenderableType]:
     outlook = state["outlook"]
     rows = [
-        [s["name"], s["newest"] or "-", s["state"], (s["checked"] or "-")[:10], s["reason"]]
-        for s in state["sources"]
+        [s["name"], s["newest"] or "-", s["state"], (s["checked"] or "-")[:10], s["reason"]] for s in state["sources"]
     ]
     parts: list[RenderableType] = [
         f"Home: {state['home']}{' (SIMULATED data)' * state['simulated']}",
@@ -139,13 +132,10 @@ def status(state: dict[str, Any]) -> list[RenderableType]:
         for held in source["held"]
     ]
     parts += [
-        f"Accepted {a['source']} {a['what']} ({a['who']}, {a['at'][:10]}): {a['reason']}"
-        for a in state["acceptances"]
+        f"Accepted {a['source']} {a['what']} ({a['who']}, {a['at'][:10]}): {a['reason']}" for a in state["acceptances"]
     ]
     parts += [*state["failures"], f"Alerts not yet delivered: {state['unsent_alerts']}"]
-    return parts + [f"Validation pages (they need a network): {state['data_docs']}"] * bool(
-        state["data_docs"]
-    )
+    return parts + [f"Validation pages (they need a network): {state['data_docs']}"] * bool(state["data_docs"])
 
 
 def what_if(rows: Any) -> list[RenderableType]:
@@ -160,7 +150,10 @@ def what_if(rows: Any) -> list[RenderableType]:
         ]
         for row in rows.itertuples()
     ]
-    title = f"{'SIMULATED data. ' * ('data' in rows)}What if, for {rows.series.iloc[0]}. A fuel not given grows as in its last ten years."
+    title = (
+        f"{'SIMULATED data. ' * ('data' in rows)}What if, for {rows.series.iloc[0]}. A fuel not given grows as in "
+        "its last ten years."
+    )
     return [title, table(header, body)]
 
 

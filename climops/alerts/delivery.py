@@ -30,9 +30,7 @@ class Channel:
 def channels(settings: Settings) -> list[Channel]:
     """The configured channels. A URL that Apprise cannot use is an error now, not when an alert is due."""
     found = []
-    for position, url in enumerate(
-        dict.fromkeys(secret.get_secret_value() for secret in settings.alert_urls), 1
-    ):
+    for position, url in enumerate(dict.fromkeys(secret.get_secret_value() for secret in settings.alert_urls), 1):
         scheme = re.match(r"(\w{1,20})://", url)
         found.append(Channel(f"channel {position} ({scheme[1] if scheme else 'no scheme'})", url))
         if not apprise.Apprise().add(url):
@@ -63,6 +61,5 @@ def test(settings: Settings) -> dict[str, bool]:
     if not (found := channels(settings)):
         raise ClimopsError("No alert channel is set. Put Apprise URLs in CLIMOPS_ALERT_URLS.")
     return {
-        channel.label: channel.send("climops: test", "This channel works. Nothing has changed.")
-        for channel in found
+        channel.label: channel.send("climops: test", "This channel works. Nothing has changed.") for channel in found
     }

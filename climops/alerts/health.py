@@ -18,14 +18,9 @@ def _alert(title: str, body: str) -> outbox.Alert:
 def note_source(home: Home, settings: Settings, source: str) -> None:
     (row,) = home.rows("SELECT * FROM sources WHERE name = ?", source)
     alerted, state = json.loads(row["alerted"]), row["state"]
-    holding = (
-        f"Its newest good observation is {row['newest']}." if row["newest"] else "It has no good release yet."
-    )
+    holding = f"Its newest good observation is {row['newest']}." if row["newest"] else "It has no good release yet."
     if state in TROUBLE and state not in alerted:
-        alert, alerted = (
-            _alert(f"source {source} is {state}", f"{row['reason']}\n{holding}"),
-            [*alerted, state],
-        )
+        alert, alerted = (_alert(f"source {source} is {state}", f"{row['reason']}\n{holding}"), [*alerted, state])
     elif state == "ok" and alerted:
         alert, alerted = _alert(f"source {source} has recovered", holding), []
     else:
@@ -42,9 +37,7 @@ def note_job(home: Home, settings: Settings, job: str, failure: str | None) -> N
     if bool(failure) == bool(home.fact(fact)):
         return
     failure = settings.redact(failure or "")
-    alert = (
-        _alert(f"{job} failed", failure) if failure else _alert(f"{job} works again", "It finished normally.")
-    )
+    alert = _alert(f"{job} failed", failure) if failure else _alert(f"{job} works again", "It finished normally.")
     keys = list(delivery.keyed(home, settings))
     with home.transaction() as db:
         outbox.add(db, alert, keys)

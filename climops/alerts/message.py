@@ -52,7 +52,8 @@ def _levels(old: pd.DataFrame, new: pd.DataFrame, settings: Settings, year: int,
         size = "marginally " if rows.marginal.all() else ""
         headline = f"{name} warning level {size}up for {'past ' if past else ''}{year_spans(rows.year)}"
         lines = [
-            f"{_year(row)}: level {row.old_level} -> {row.level}; odds of level {row.level}{' or more' * (row.level < 3)} "
+            f"{_year(row)}: level {row.old_level} -> {row.level}; odds of level "
+            f"{row.level}{' or more' * (row.level < 3)} "
             f"{percent(row.old_odds)} -> {percent(row.odds)}{'; a marginal rise' * row.marginal}"
             for row in rows.itertuples()
         ]
@@ -70,9 +71,7 @@ def _levels(old: pd.DataFrame, new: pd.DataFrame, settings: Settings, year: int,
 
 
 def _year(row: Any) -> str:
-    remarks = [f"past, {row.kind}"] * row.past + [f"new to the decade, against {row.was}"] * (
-        row.was != row.year
-    )
+    remarks = [f"past, {row.kind}"] * row.past + [f"new to the decade, against {row.was}"] * (row.was != row.year)
     return f"{row.series} {row.year}" + (f" ({'; '.join(remarks)})" if remarks else "")
 
 
@@ -89,11 +88,7 @@ def _temperatures(
         f"{percent(row.old_odds)} -> {percent(row.odds)}"
         for row in crossed.itertuples()
     ]
-    into.add(
-        "Watches",
-        f"{PRODUCTS[product].title.lower()} watch crossed for {year_spans(crossed.first_year)}",
-        lines,
-    )
+    into.add("Watches", f"{PRODUCTS[product].title.lower()} watch crossed for {year_spans(crossed.first_year)}", lines)
 
     before, after = (read_csv(folder / f"{product}.csv") for folder in (old, new))
     records = rules.new_records(before, after, watches)
@@ -103,9 +98,7 @@ def _temperatures(
     ]
     into.add("New records", f"record year {year_spans(records.year)}", lines)
 
-    both = after[(after.year == year) & (after.variable != "anomaly")].merge(
-        before, on=["series", "variable", "year"]
-    )
+    both = after[(after.year == year) & (after.variable != "anomaly")].merge(before, on=["series", "variable", "year"])
     if len(both):
         row = next(both.loc[[(both.mean_x - both.mean_y).abs().idxmax()]].itertuples())
         most = " (the city that moved most)" * (len(both) > 1)
@@ -124,7 +117,8 @@ def moved_by_method(published: Path, recomputed: Path, settings: Settings) -> li
         read_csv(published / LEVELS), read_csv(recomputed / LEVELS), ["World", *settings.countries]
     )
     return [
-        f"A change of method alone moved {name} from level {old} to {new} for {year_spans(rows.year)}. No alert is sent for that."
+        f"A change of method alone moved {name} from level {old} to {new} for {year_spans(rows.year)}. No alert is "
+        "sent for that."
         for (name, old, new), rows in changes[changes.level != changes.old_level].groupby(
             ["series", "old_level", "level"]
         )

@@ -56,12 +56,10 @@ def crossings(
     crossed, marks = pd.Series(False, both.index), []
     for watch in watches:
         rows = both[(both.event == watch.event) & watched(both, watch)]
-        rows = rows if watch.above is None else rows[rows.above == watch.above]
+        rows = rows if watch.above is None else rows[(rows.above - watch.above).abs() < 1e-5]
         rows = rows[rows.odds > watch.odds - REARM]
         mark = (
-            rows.series
-            + f"|{watch.variable}|{watch.event}|{watch.above}|{watch.odds}|"
-            + rows.first_year.astype(str)
+            rows.series + f"|{watch.variable}|{watch.event}|{watch.above}|{watch.odds}|" + rows.first_year.astype(str)
         )
         over, before = rows.odds > watch.odds, mark.isin(fired) | (rows.old_odds > watch.odds)
         crossed[rows.index[over & ~before]] = True
@@ -76,8 +74,6 @@ def new_records(old: pd.DataFrame, new: pd.DataFrame, watches: Iterable[Watch]) 
         if watch.event == "new_record":
             wanted |= watched(new, watch)
     rows = new[wanted & (new.kind == "observed")]
-    rows = rows.assign(
-        beaten=rows.groupby(keys)["mean"].cummax().groupby([rows.series, rows.variable]).shift()
-    )
+    rows = rows.assign(beaten=rows.groupby(keys)["mean"].cummax().groupby([rows.series, rows.variable]).shift())
     rows = rows.join(old[old.kind == "observed"].groupby(keys).year.max().rename("seen"), on=keys)
     return rows[(rows.year > rows.seen) & (rows["mean"] > rows.beaten)]

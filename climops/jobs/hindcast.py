@@ -24,17 +24,10 @@ from climops.store.home import Home
 
 
 @contextmanager
-def data_home(
-    settings: Settings, sources: Sequence[str], sample: bool, folder: Path | str | None
-) -> Iterator[Home]:
+def data_home(settings: Settings, sources: Sequence[str], sample: bool, folder: Path | str | None) -> Iterator[Home]:
     """The home to read from. A folder or the sample goes through the usual checks into a throwaway one."""
     folder = Path(folder) if folder else None
-    alone = (
-        folder
-        and folder.is_dir()
-        and len(sources) == 1
-        and not any(path.is_dir() for path in folder.iterdir())
-    )
+    alone = folder and folder.is_dir() and len(sources) == 1 and not any(path.is_dir() for path in folder.iterdir())
     ingest.check_folder(None if alone and not sample else folder, sample)
     if not (sample or folder):
         yield Home(settings.home_for(sample=False))
@@ -80,9 +73,7 @@ def hindcast(
     made = PRODUCTS[product]
     problem = made.problem
     known_names(
-        models,
-        [PUBLISHED, *(name for name, model in MODELS.items() if product in model.prior)],
-        f"{product} model",
+        models, [PUBLISHED, *(name for name, model in MODELS.items() if product in model.prior)], f"{product} model"
     )
     if out and not Path(out).resolve().parent.is_dir():
         raise ClimopsError(f"There is no folder {Path(out).parent} to write to.")
@@ -98,18 +89,12 @@ def hindcast(
         ]
         if models and PUBLISHED not in models:
             members = [m for m in members if not m.train]  # the blend is not shown, so spare its training
-        others = [
-            MODELS[name]
-            for name in dict.fromkeys(models)
-            if name != PUBLISHED and MODELS[name] not in members
-        ]
+        others = [MODELS[name] for name in dict.fromkeys(models) if name != PUBLISHED and MODELS[name] not in members]
         loop = Hindcast(problem, history, members, others)
         newest = loop.newest // 12
         cuts = {12 * year + month - 1: year + leads for year in origins or range(problem.scored_from, newest)}
         if not cuts or max(cuts) > history.cut:
-            raise ClimopsError(
-                f"The {product} data is too short for those origins: it ends in {history.cut // 12}."
-            )
+            raise ClimopsError(f"The {product} data is too short for those origins: it ends in {history.cut // 12}.")
         fits = {
             m.name: fits_at(home, settings, product, m, training_tasks(m, loop, cuts))
             for m in (*members, *others)

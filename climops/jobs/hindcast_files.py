@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from climops.field import Field
+from climops.forecast import window
 from climops.models.base import Task
 from climops.products import PRODUCTS, grid_file
 from climops.products.grid_cells import every_cell
@@ -29,7 +30,7 @@ class Output:
     simulated: bool
 
     def _issues(self) -> Iterator[tuple[Issue, range]]:
-        absent = {}
+        absent: dict[str, str] = {}
         for issue in bar(self.loop.issues(self.cuts), "Hindcasting", len(self.cuts)):
             task, cut = issue.task, issue.task.history.cut
             absent |= {name: why for name, why in issue.left_out.items() if name in self.models}
@@ -49,15 +50,10 @@ class Output:
                     if stream and name in forecasts:
                         rows = rows_of(task, forecasts[name])
                         rows = rows.assign(
-                            model=name,
-                            origin=cut // 12,
-                            origin_month=cut % 12 + 1,
-                            lead=rows.year - cut // 12,
+                            model=name, origin=cut // 12, origin_month=cut % 12 + 1, lead=rows.year - cut // 12
                         )
                         write_csv(
-                            rows.assign(data="simulated") if self.simulated else rows,
-                            stream,
-                            header=not stream.tell(),
+                            rows.assign(data="simulated") if self.simulated else rows, stream, header=not stream.tell()
                         )
 
     def maps(self, scheduler: str | None) -> Iterator[pd.DataFrame]:
@@ -73,17 +69,13 @@ class Output:
         ):
             if file is not None:
                 grid_file.add(file, "model", ["model"], self.models)
-                grid_file.add(
-                    file, "origin", ["origin"], np.array(cuts, "int32") // 12, long_name="origin year"
-                )
-                grid_file.add(
-                    file, "lead", ["lead"], leads.astype("int32"), long_name="months after the origin"
-                )
+                grid_file.add(file, "origin", ["origin"], np.array(cuts, "int32") // 12, long_name="origin year")
+                grid_file.add(file, "lead", ["lead"], leads.astype("int32"), long_name="months after the origin")
                 grid_file.add(
                     file,
                     "time",
                     ["origin", "lead"],
-                    [grid_file.days(cut + leads) for cut in cuts],
+                    [grid_file.days(list(cut + leads)) for cut in cuts],
                     **grid_file.TIME,
                 )
             for issue, periods in self._issues():
@@ -91,15 +83,14 @@ class Output:
                 def digest(
                     task: Task, found: Issue | None, outcomes: np.ndarray, periods: range = periods
                 ) -> tuple[pd.DataFrame, list[np.ndarray]]:
-                    forecasts = (
-                        {name: f.over(periods) for name, f in found.forecasts.items()} if found else {}
-                    )
-                    outcomes = outcomes[:, -len(periods) :]
+                    forecasts = {name: f.over(periods) for name, f in found.forecasts.items()} if found else {}
+                    outcomes = window(outcomes, task.periods.start, periods)
                     maps = [grid_file.maps(forecasts.get(name), outcomes.shape, columns) for name in shown]
                     return score(problem, task, forecasts, outcomes) if found else pd.DataFrame(), maps
 
                 for band, (sums, maps) in every_cell(self.loop, issue, digest, scheduler, with_outcomes=True):
                     yield sums
                     for model, values in enumerate(maps):
+                        assert file is not None
                         for name, each in zip(grid_file.NAMES, values, strict=True):
                             file[name][model, cuts.index(issue.task.history.cut), :, band] = each

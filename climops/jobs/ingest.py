@@ -75,20 +75,18 @@ def update(
     if _waited_too_long(home, name, state == "waiting" and release == before, as_of):
         state, reason = "failing", f"nothing has arrived for over {MAX_WAIT_DAYS} days: {reason}"
     if state in ("ok", "waiting") and due and due < as_of.isoformat():
-        state, reason = (
-            "overdue",
-            f"nothing after {newest}; newer data was expected by {due}. {reason}".strip(),
-        )
+        state, reason = ("overdue", f"nothing after {newest}; newer data was expected by {due}. {reason}".strip())
     reason = settings.redact(reason)
-    query = "UPDATE sources SET state = ?, reason = ?, checked = ?, newest = ?, due = ?, held = ? WHERE name = ? RETURNING *"
+    query = (
+        "UPDATE sources SET state = ?, reason = ?, checked = ?, newest = ?, due = ?, held = ? WHERE name = ? "
+        "RETURNING *"
+    )
     (row,) = home.rows(query, state, reason, now(), newest, due, json.dumps(held), name)
 
     news = f"accepted: {releases.changes(home, release)}" if release and release != before else "unchanged"
     parts = [news] * (state == "ok" or release != before) + [f"{state}: {reason}"] * (state != "ok")
     log.info("%-9s%s", name, "; ".join(parts))
-    return {key: row[key] for key in ("name", "release", "state", "reason", "newest")} | {
-        "new": release != before
-    }
+    return {key: row[key] for key in ("name", "release", "state", "reason", "newest")} | {"new": release != before}
 
 
 def _subfolder(folder: Path, name: str) -> Path | None:
@@ -154,19 +152,13 @@ def _freshness(
     """The newest usable period, the day by which a newer one is due, and what is held back."""
     if release is None:
         return None, None, []
-    view = releases.view(
-        home, source.name, release, last_ended(as_of), releases.acceptances(home, source.name)
-    )
+    view = releases.view(home, source.name, release, last_ended(as_of), releases.acceptances(home, source.name))
     held = [{"period": suspect.period, "reason": suspect.reason} for suspect in view.held]
     rows = view.table[view.table.variable == source.leading] if source.leading else view.table
     if rows.empty:
         return None, None, held
     newest = ends(rows).idxmax()
-    return (
-        period(next(rows.loc[[newest]].itertuples())),
-        due_date(source, int(ends(rows)[newest])).isoformat(),
-        held,
-    )
+    return (period(next(rows.loc[[newest]].itertuples())), due_date(source, int(ends(rows)[newest])).isoformat(), held)
 
 
 def _waited_too_long(home: Home, name: str, waiting: bool, today: date) -> bool:

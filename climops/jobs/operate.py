@@ -41,18 +41,12 @@ def accept(settings: Settings, source: str, what: str, reason: str) -> str:
             releases.record(home, source, last[0]["release"], rows[0]["release"], True, detail)
             what = f"release {last[0]['release']}"
         elif what not in (held := [each["period"] for each in json.loads(rows[0]["held"])]):
-            raise ClimopsError(
-                f"{what} is not held back in {source}. Held back: {', '.join(held) or 'nothing'}."
-            )
-        home.rows(
-            "INSERT INTO acceptances VALUES (?, ?, ?, ?, ?)", source, what, reason, getpass.getuser(), now()
-        )
+            raise ClimopsError(f"{what} is not held back in {source}. Held back: {', '.join(held) or 'nothing'}.")
+        home.rows("INSERT INTO acceptances VALUES (?, ?, ?, ?, ?)", source, what, reason, getpass.getuser(), now())
     return f"Accepted {source} {what}. The next run uses it."
 
 
-def adopt_scale(
-    settings: Settings, bounds: tuple[float, float] | None = None, *, sample: bool = False
-) -> Scale:
+def adopt_scale(settings: Settings, bounds: tuple[float, float] | None = None, *, sample: bool = False) -> Scale:
     """Put in force the given boundaries, or those that the last `retrain` proposed."""
     home = Home(settings.home_for(sample=sample))
     if bounds is None:
@@ -60,9 +54,7 @@ def adopt_scale(
             raise ClimopsError("No scale has been proposed. Run `climops retrain` first, or give --bounds.")
         bounds = proposal["low"], proposal["high"]
     if not -0.2 < bounds[0] < bounds[1] < 0.2:
-        raise ClimopsError(
-            "Boundaries are two rising fractions between -0.2 and 0.2, such as 0.01155 0.0368."
-        )
+        raise ClimopsError("Boundaries are two rising fractions between -0.2 and 0.2, such as 0.01155 0.0368.")
     with home.writing(settings.lock_wait_s):
         return scales.adopt(home, *bounds)
 
@@ -78,15 +70,11 @@ def rebuild(settings: Settings, outlook_id: str, out: Path | str, *, sample: boo
     verdicts = {}
     for name, entry in outlook.record["products"].items():
         recipe = Recipe(**entry["recipe"])
-        other = (
-            "differs" if recipe.code == code_version() else f"differs (it was made by climops {recipe.code})"
-        )
+        other = "differs" if recipe.code == code_version() else f"differs (it was made by climops {recipe.code})"
         with TemporaryDirectory() as scratch:
             files = make(home, settings, recipe, Path(scratch) / name)["files"]
             shutil.copytree(Path(scratch) / name, out, dirs_exist_ok=True)
         for file in files:
-            same = (outlook.folder / file).exists() and filecmp.cmp(
-                out / file, outlook.folder / file, shallow=False
-            )
+            same = (outlook.folder / file).exists() and filecmp.cmp(out / file, outlook.folder / file, shallow=False)
             verdicts[file] = "identical" if same else other
     return verdicts

@@ -37,20 +37,13 @@ class Part:
 
 def last_published(home: Home, name: str) -> Part | None:
     found = (
-        Part(o.record["products"][name], o.folder)
-        for o in outlooks.newest_first(home)
-        if name in o.record["products"]
+        Part(o.record["products"][name], o.folder) for o in outlooks.newest_first(home) if name in o.record["products"]
     )
     return next(found, None)
 
 
 def publish(
-    home: Home,
-    settings: Settings,
-    as_of: date,
-    parts: Mapping[str, Part],
-    left_out: Mapping[str, str],
-    scratch: Path,
+    home: Home, settings: Settings, as_of: date, parts: Mapping[str, Part], left_out: Mapping[str, str], scratch: Path
 ) -> Outlook | None:
     """Returns None, having done nothing, when the latest outlook already has these products."""
     previous = outlooks.latest(home)
@@ -58,8 +51,7 @@ def publish(
     if previous and previous.record["key"] == key:
         return None
     draft = Outlook(
-        scratch / "outlook",
-        {"format": FORMAT, "id": outlooks.next_id(home, as_of.isoformat(), key), "key": key},
+        scratch / "outlook", {"format": FORMAT, "id": outlooks.next_id(home, as_of.isoformat(), key), "key": key}
     )
     shutil.rmtree(draft.folder, ignore_errors=True)  # a retry starts afresh
     draft.folder.mkdir()
@@ -116,9 +108,7 @@ def _changes(
                     f"The previous {name} forecast could not be recomputed ({error}), so it is compared as published."
                 )
         findings.fired = []
-        message.compare(
-            name, baseline, part.folder, settings, as_of.year, old.entry.get("fired", []), findings
-        )
+        message.compare(name, baseline, part.folder, settings, as_of.year, old.entry.get("fired", []), findings)
         part.entry["fired"] = findings.fired
         behind += _behind(home, was, now)
     return findings, list(dict.fromkeys(behind)), notes
@@ -130,7 +120,10 @@ def _behind(home: Home, was: Recipe, now: Recipe) -> list[str]:
         old = was.inputs.get(source, {})
         if new != old:
             names = [file.name for file in releases.files(home, new["release"])]
-            line = f"{source} release {new['release'][:8]} ({names[0] if len(names) == 1 else f'{len(names)} files'}), seen to {label(new['visible'])}"
+            line = (
+                f"{source} release {new['release'][:8]} ({names[0] if len(names) == 1 else f'{len(names)} files'}), "
+                f"seen to {label(new['visible'])}"
+            )
             if new["release"] != old.get("release"):
                 line += f": {releases.changes(home, new['release'])}"
             if accepted := sorted(set(new["accepted"]) - set(old.get("accepted", []))):

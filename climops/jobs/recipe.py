@@ -44,7 +44,8 @@ class Recipe:
     @classmethod
     def for_date(cls, home: Home, settings: Settings, name: str, as_of: date) -> Self:
         """With the releases and the method now in use."""
-        product, in_use, inputs = PRODUCTS[name], releases.in_use(home), {}
+        product, in_use = PRODUCTS[name], releases.in_use(home)
+        inputs: dict[str, dict[str, Any]] = {}
         for source in product.sources:
             if source in in_use:
                 view = releases.view(
@@ -98,9 +99,7 @@ class Recipe:
             table = releases.view(home, source, each["release"], self.cut, each["accepted"]).table
             panels[source] = SOURCES[source].panel(table, releases.files(home, each["release"]), home.path)
         eruptions = tuple((month_of(eruption.day), eruption.optical_depth) for eruption in settings.eruptions)
-        history = History(
-            self.cut, panels, eruptions, Scale(**self.scale or {}), settings.deforestation_growth
-        )
+        history = History(self.cut, panels, eruptions, Scale(**self.scale or {}), settings.deforestation_growth)
         return PRODUCTS[self.product].prepare(history.until(self.cut))
 
     def stored_fits(self, home: Home) -> Fits:

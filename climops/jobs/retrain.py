@@ -66,9 +66,7 @@ def retrain(
                         home, settings, recipe, model, lambda: home.writing(settings.lock_wait_s)
                     )
                 except Exception as error:  # one model must not stop the others
-                    result.failures.append(
-                        f"Training {model.name} for {name} failed: {settings.redact(repr(error))}."
-                    )
+                    result.failures.append(f"Training {model.name} for {name} failed: {settings.redact(repr(error))}.")
         if name == "warning":
             result.scale = _propose_scale(home, settings, recipe)
     if not result.trained and not result.failures:
@@ -77,10 +75,7 @@ def retrain(
 
 
 def _propose_scale(home: Home, settings: Settings, recipe: Recipe) -> dict[str, Any]:
-    clusters, current = (
-        cluster(recipe.history(home, settings).panels["growth"].annual[0]),
-        scales.in_force(home),
-    )
+    clusters, current = (cluster(recipe.history(home, settings).panels["growth"].annual[0]), scales.in_force(home))
     proposal = {"low": clusters.scale.low, "high": clusters.scale.high, "silhouette": clusters.silhouette}
     home.set_fact("proposed scale", json.dumps(proposal))
     return proposal | {"in_force": [current.low, current.high]}

@@ -111,13 +111,10 @@ def run(
                         health.note_source(home, settings, source)
             parts = _parts(home, settings, only, day, scratch, step, result)
             if any(name in parts for name in only or PRODUCTS):
-                result.new = bool(
-                    step("publish", publish)(home, settings, day, parts, result.left_out, scratch)
-                )
+                result.new = bool(step("publish", publish)(home, settings, day, parts, result.left_out, scratch))
             elif not result.failures:
                 result.failures.append(
-                    "No product could be made. "
-                    + " ".join(f"{name}: {why}." for name, why in result.left_out.items())
+                    "No product could be made. " + " ".join(f"{name}: {why}." for name, why in result.left_out.items())
                 )
         finally:
             result.sent, result.channels_down = step("alert", delivery.deliver)(home, settings)

@@ -11,9 +11,7 @@ from climops.store.home import Home
 def status(settings: Settings, *, sample: bool = False) -> dict[str, Any]:
     home = Home(settings.home_for(sample=sample))
     sources = []
-    for row in home.rows(
-        "SELECT name, release, state, reason, checked, newest, due, held FROM sources ORDER BY rowid"
-    ):
+    for row in home.rows("SELECT name, release, state, reason, checked, newest, due, held FROM sources ORDER BY rowid"):
         source = dict(row) | {"held": json.loads(row["held"])}
         if row["state"] == "ok" and row["due"] and row["due"] < date.today().isoformat():
             source |= {"state": "overdue", "reason": f"newer data was expected by {row['due']}"}
@@ -25,9 +23,7 @@ def status(settings: Settings, *, sample: bool = False) -> dict[str, Any]:
     return {
         "home": str(home.path),
         "simulated": home.simulated,
-        "outlook": dict(latest[0]) | {"report": str(home.path / "outlooks/latest/report.html")}
-        if latest
-        else None,
+        "outlook": dict(latest[0]) | {"report": str(home.path / "outlooks/latest/report.html")} if latest else None,
         "sources": sources,
         "unsent_alerts": home.rows("SELECT count(DISTINCT alert) FROM deliveries WHERE sent IS NULL")[0][0],
         "failures": [

@@ -26,10 +26,7 @@ def training_tasks(model: Model, hindcast: Hindcast, cuts: Mapping[int, int]) ->
     return [
         task
         for task in tasks
-        if (
-            task.history.cut == hindcast.history.cut
-            or (task.history.cut // 12 - first) % model.origin_step == 0
-        )
+        if (task.history.cut == hindcast.history.cut or (task.history.cut // 12 - first) % model.origin_step == 0)
     ]
 
 
@@ -54,14 +51,10 @@ def fit_now(model: Model, tasks: list[Task], terms: Training) -> dict[int, Fit]:
 
 def fits_at(home: Home, settings: Settings, product: str, model: Model, tasks: list[Task]) -> dict[int, Fit]:
     """A fit for each task: the home's if it was made from the same inputs, or else a new one, not stored."""
-    stored = {
-        (fit.origin, fit.inputs): fit.sha256 for fit in fits.listed(home, product, model.name, model.version)
-    }
+    stored = {(fit.origin, fit.inputs): fit.sha256 for fit in fits.listed(home, product, model.name, model.version)}
     keys = {task.history.cut: (task.history.cut, inputs_of(model, task)) for task in tasks}
     found: dict[int, Fit] = {cut: fits.load(home, stored[key]) for cut, key in keys.items() if key in stored}
-    terms = Training(
-        time.monotonic() + settings.train_budget_s, found, settings.dask_scheduler, home.path / "cache"
-    )
+    terms = Training(time.monotonic() + settings.train_budget_s, found, settings.dask_scheduler, home.path / "cache")
     return found | fit_now(model, [task for task in tasks if task.history.cut not in found], terms)
 
 
@@ -90,9 +83,7 @@ def train(
         )
         trained = fit_now(model, due, terms)
         with lock():
-            fits.save(
-                home, product.name, model.name, {cut: (inputs[cut], fit) for cut, fit in trained.items()}
-            )
+            fits.save(home, product.name, model.name, {cut: (inputs[cut], fit) for cut, fit in trained.items()})
         origins |= set(trained)
         if not terms.deadline < time.monotonic() < end:
             break

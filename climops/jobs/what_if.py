@@ -60,19 +60,13 @@ def what_if(
     centre = np.where(chosen, np.r_[np.zeros(len(published.periods) - len(decade)), implied], np.nan)
     scenario = published.overruled(
         Forecast(
-            published.periods,
-            centre,
-            np.full(centre.shape, account.spread),
-            0 * centre,
-            student_shape(fuels.TAIL),
+            published.periods, centre, np.full(centre.shape, account.spread), 0 * centre, student_shape(fuels.TAIL)
         )
     )
     rows = warning.table(task, replace(scenario, centre=np.where(chosen, scenario.centre, np.nan))).astype(
         {"series": str}
     )
-    rows = rows.join(warning.emissions(task, scenario, decade[-1]), on=["series", "year"]).assign(
-        kind="what-if"
-    )
+    rows = rows.join(warning.emissions(task, scenario, decade[-1]), on=["series", "year"]).assign(kind="what-if")
     rows = rows.assign(**dict(zip(FOSSIL, rates, strict=True)))
     return rows.assign(data="simulated") if simulated else rows
 
@@ -80,7 +74,5 @@ def what_if(
 def _yearly(fuel: str, given: float | Sequence[float], years: int) -> np.ndarray:
     rates = np.atleast_1d(np.asarray(given, float))
     if not 1 <= len(rates) <= years or not (np.abs(rates) <= LARGEST_GROWTH).all():
-        raise ClimopsError(
-            f"Give 1 to {years} growth rates for {fuel}, each within ±{LARGEST_GROWTH:.0%} a year."
-        )
+        raise ClimopsError(f"Give 1 to {years} growth rates for {fuel}, each within ±{LARGEST_GROWTH:.0%} a year.")
     return np.pad(rates, (0, years - len(rates)), mode="edge")

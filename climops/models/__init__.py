@@ -21,16 +21,8 @@ BASELINE = {"global": 0.02, "cities": 0.02}
 MODELS = {
     model.name: model
     for model in (
-        Model(
-            "forced", "Regression on CO2, El Niño and eruptions", {"global": 1}, forced.forced, needs=("co2",)
-        ),
-        Model(
-            "forced-drift",
-            "The same, on a wandering level",
-            {"global": 1},
-            forced.forced_drift,
-            needs=("co2",),
-        ),
+        Model("forced", "Regression on CO2, El Niño and eruptions", {"global": 1}, forced.forced, needs=("co2",)),
+        Model("forced-drift", "The same, on a wandering level", {"global": 1}, forced.forced_drift, needs=("co2",)),
         Model("scaled", "Scaled to global warming, pooled across cities", {"cities": 1}, scaled.scaled),
         Model("pooled", "Heavy-tailed growth, pooled across countries", {"warning": 1}, pooled.pooled),
         Model("trend", "The line through the last 30 years", {"global": 0.1, "cities": 0.1}, baselines.trend),
@@ -38,10 +30,7 @@ MODELS = {
         Model("drift", "The last value plus the mean change", BASELINE, baselines.drift),
         Model("persistence", "The last value", BASELINE | {"warning": 0.02}, baselines.persistence),
         Model(
-            "climatology",
-            "The distribution of all past years",
-            {"warning": 0.1, "grid": 0.02},
-            baselines.climatology,
+            "climatology", "The distribution of all past years", {"warning": 0.1, "grid": 0.02}, baselines.climatology
         ),
         Model("lim", "Warming, El Niño and a linear inverse model of patterns", {"grid": 1}, seasonal.lim),
         Model("damped", "Warming and damped persistence", {"grid": 0.3}, seasonal.damped),

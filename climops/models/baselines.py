@@ -46,9 +46,7 @@ def climatology(task: Task, fit: Fit) -> Forecast:
     count = np.isfinite(ordered).sum(axis=1, keepdims=True)
     # Between the ranks rather than on them, so that the distribution has no steps.
     rank = (ndtr(NORMAL_SCORES) * count - 0.5).clip(0, (count - 1).clip(0))
-    below, above = (
-        np.take_along_axis(ordered, side(rank).astype(int), axis=1) for side in (np.floor, np.ceil)
-    )
+    below, above = (np.take_along_axis(ordered, side(rank).astype(int), axis=1) for side in (np.floor, np.ceil))
     quantiles = below + (above - below) * (rank % 1)
     centre = quantiles[:, [len(NORMAL_SCORES) // 2]]
     scale = np.diff(quantiles[:, np.searchsorted(NORMAL_SCORES, [-1, 1])]) / 2 + 1e-4

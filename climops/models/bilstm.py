@@ -26,11 +26,7 @@ def continue_rates(
     scalers = [transforms.z_score(rates) for rates in series]
     scored = [scale(rates) for rates, (scale, _) in zip(series, scalers, strict=True)]
     forward = batched.fit(
-        architectures,
-        [transforms.windows(each, WINDOW) for each in scored],
-        epochs=EPOCHS,
-        rate=RATE,
-        seeds=seeds,
+        architectures, [transforms.windows(each, WINDOW) for each in scored], epochs=EPOCHS, rate=RATE, seeds=seeds
     )
     path = np.array([each[-WINDOW:] for each in scored])
     for _ in range(steps):
@@ -42,9 +38,7 @@ def _train(tasks: list[Task], training: Training) -> list[Fit]:
     levels = [unbroken(task, 0, 200) + ABSOLUTE_BASE_C for task in tasks]
     rates = continue_rates([transforms.growth_rates(each) for each in levels], CENTURY, [WIDE])
     return [
-        paths.as_fit(
-            task, np.array([0]), transforms.compounded(each[-1], path[None]) - ABSOLUTE_BASE_C, task.last + 1
-        )
+        paths.as_fit(task, np.array([0]), transforms.compounded(each[-1], path[None]) - ABSOLUTE_BASE_C, task.last + 1)
         for task, each, path in zip(tasks, levels, rates, strict=True)
     ]
 

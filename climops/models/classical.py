@@ -87,11 +87,7 @@ def per_series(
     def train(tasks: list[Task], training: Training) -> list[Fit]:
         with quietly():
             return [
-                {
-                    name: fit_one(unbroken(task, row))
-                    for row, name in enumerate(series_names(task))
-                    if task.active[row]
-                }
+                {name: fit_one(unbroken(task, row)) for row, name in enumerate(series_names(task)) if task.active[row]}
                 for task in bar(tasks, f"Training {name}")
             ]
 
@@ -100,18 +96,12 @@ def per_series(
         for row, name in enumerate(series_names(task)):
             if task.active[row] and (parameters := fit.get(name)) is not None:
                 with quietly():
-                    path = apply_one(unbroken(task, row), parameters, task.leads[row].max())
+                    path = apply_one(unbroken(task, row), parameters, int(task.leads[row].max()))
                 centre[row] = path[task.leads[row].clip(1) - 1]
         return from_centre(task, centre, drift=0.3)
 
     declared.setdefault("prior", {"global": 0.02, "cities": 0})
-    return Model(
-        name,
-        summary,
-        predict=predict,
-        train=train,
-        **declared,
-    )
+    return Model(name, summary, predict=predict, train=train, **declared)
 
 
 ARIMA = per_series("arima", "ARIMA with drift, orders by AICc", _fit_arima, _apply_arima)

@@ -64,9 +64,7 @@ def forecast(
 
 def targets(task: Task, driver: Driver) -> dict[int, np.ndarray]:
     """By row, the temperatures of the years that follow the driver's, where there are enough."""
-    after = window(
-        task.values, task.start, range(driver.first_year + 1, driver.first_year + 1 + driver.known)
-    )
+    after = window(task.values, task.start, range(driver.first_year + 1, driver.first_year + 1 + driver.known))
     return {
         row: after[row]
         for row in np.flatnonzero(task.active & (np.isfinite(after).sum(axis=1) >= MIN_YEARS))[:MAX_SERIES]
@@ -76,18 +74,14 @@ def targets(task: Task, driver: Driver) -> dict[int, np.ndarray]:
 def _train(tasks: list[Task], training: Training) -> list[Fit]:
     fits: list[Fit] = [{} for _ in tasks]
     plans = [
-        (at, driver, targets(task, driver))
-        for at, task in enumerate(tasks)
-        if (driver := cumulative(task.history))
+        (at, driver, targets(task, driver)) for at, task in enumerate(tasks) if (driver := cumulative(task.history))
     ]
     for width in {driver.values.shape[1] for _, driver, rows in plans if rows}:
         alike = [(at, driver, rows) for at, driver, rows in plans if rows and driver.values.shape[1] == width]
         outputs = iter(forecast([(driver, known) for _, driver, rows in alike for known in rows.values()]))
         for at, driver, rows in alike:
             own = np.array([next(outputs)[: len(driver.values)] for _ in rows])
-            fits[at] = paths.as_fit(
-                tasks[at], np.array(list(rows)), own, np.full(len(rows), driver.first_year + 1)
-            )
+            fits[at] = paths.as_fit(tasks[at], np.array(list(rows)), own, np.full(len(rows), driver.first_year + 1))
     return fits
 
 

@@ -37,7 +37,7 @@ def forced_drift(task: Task, fit: Fit) -> Forecast | None:
 
 def _forecast(task: Task, drift_variances: tuple[float, ...]) -> Forecast | None:
     history = task.history
-    years = range(history.panels["co2"].start - 3, max(task.periods.stop, history.cut // 12 + 4))
+    years = range(history.panels["co2"].start - 3, max(task.periods.stop + 1, history.cut // 12 + 4))
     months = range(12 * years.start, 12 * years.stop)
     observed = task.observed(years)[0]
     forcing, forcing_error = _log_co2(history, years)
@@ -61,9 +61,7 @@ def _forecast(task: Task, drift_variances: tuple[float, ...]) -> Forecast | None
     # Month by month, the same response leaves a residual that persists for a season or two.
     first = known[0]
     slow = np.interp(
-        np.arange(len(months)),
-        12 * np.arange(first, len(years)) + 5.5,
-        (level - x[:, 2:] @ effects[2:])[first:],
+        np.arange(len(months)), 12 * np.arange(first, len(years)) + 5.5, (level - x[:, 2:] @ effects[2:])[first:]
     )
     expected = slow + effects[2] * lagged(enso, lag) + effects[3] * cooling
     monthly = task.target.months(months)
@@ -73,9 +71,7 @@ def _forecast(task: Task, drift_variances: tuple[float, ...]) -> Forecast | None
     open_share = _annual(unseen)
     enso_variance = np.mean(_annual(effects[2] * lagged(enso_errors, lag) * unseen) ** 2, axis=0)
     lasting = (level_variance + (effects[1] * forcing_error) ** 2) * open_share**2
-    return Forecast.normal(years, centre, weather_variance * weather_share + enso_variance, lasting).over(
-        task.periods
-    )
+    return Forecast.normal(years, centre, weather_variance * weather_share + enso_variance, lasting).over(task.periods)
 
 
 def _annual(monthly: np.ndarray) -> np.ndarray:
@@ -115,10 +111,8 @@ def _regress(
             + np.linalg.slogdet(uncertainty)[1] / 2
         )
     weights = np.exp(np.array(likelihoods) - max(likelihoods))
-    effects, level, spread, weather = (
-        np.average(part, axis=0, weights=weights) for part in zip(*results, strict=True)
-    )
-    return effects, level, spread, weather
+    effects, level, spread, weather = (np.average(part, axis=0, weights=weights) for part in zip(*results, strict=True))
+    return effects, level, spread, float(weather)
 
 
 def _log_co2(history: History, years: range) -> tuple[np.ndarray, np.ndarray]:

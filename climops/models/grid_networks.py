@@ -25,9 +25,7 @@ def _setup(task: Task, anomalies: bool) -> tuple[Network, np.ndarray, np.ndarray
     offset, unit = (mean, np.sqrt(variance)) if anomalies else (np.zeros(mean.shape), np.ones(mean.shape))
     frames = ((values - offset[:, month]) / unit[:, month]).T.reshape(-1, *grid.sample_shape)
     network = (
-        Network(True, grid.wraps, task.keys.area.to_numpy().reshape(grid.sample_shape))
-        if anomalies
-        else Network()
+        Network(True, grid.wraps, task.keys.area.to_numpy().reshape(grid.sample_shape)) if anomalies else Network()
     )
     return network, frames, offset, unit
 
@@ -54,10 +52,7 @@ def _predict(task: Task, fit: Fit, *, anomalies: bool) -> Forecast:
 
     def learn() -> tuple[KDTree, np.ndarray]:
         network, frames, offset, unit = _setup(task, anomalies)
-        centre = (
-            network.rollout(fit, frames, len(month)).reshape(len(month), -1).T * unit[:, month]
-            + offset[:, month]
-        )
+        centre = network.rollout(fit, frames, len(month)).reshape(len(month), -1).T * unit[:, month] + offset[:, month]
         return KDTree(task.keys[["lat", "lon"]][task.active]), (centre - seasonal.normals(task)[0][:, month])[
             task.active
         ]
@@ -84,9 +79,5 @@ def _model(name: str, summary: str, prior: float, paper: str | None, *, anomalie
 
 CONVLSTM = _model("convlstm", "Autoregressive ConvLSTM on temperatures", 0.02, "grid paper", anomalies=False)
 CONVLSTM_ANOMALY = _model(
-    "convlstm-anomaly",
-    "The same on anomalies, area-weighted and wrapped in longitude",
-    0.1,
-    None,
-    anomalies=True,
+    "convlstm-anomaly", "The same on anomalies, area-weighted and wrapped in longitude", 0.1, None, anomalies=True
 )

@@ -13,9 +13,7 @@ MIN_YEARS = 10
 
 def with_part_year(task: Task, forecast: Forecast) -> Forecast:
     """Move the running year toward its observed months, as far as the same months have been a guide before."""
-    rows = np.flatnonzero(
-        np.isfinite(task.part_year).any(axis=1) & task.active & (task.leads == 1).any(axis=1)
-    )
+    rows = np.flatnonzero(np.isfinite(task.part_year).any(axis=1) & task.active & (task.leads == 1).any(axis=1))
     if task.target.monthly is None or not len(rows):
         return forecast
     seen, column = np.isfinite(task.part_year[rows]), task.last[rows] + 1 - task.periods.start

@@ -36,12 +36,11 @@ def search(rates: np.ndarray) -> np.ndarray:
         return model(rates, (*orders, years)).fit(disp=False, cov_type="none", low_memory=True)
 
     def allowed(orders: tuple[int, ...]) -> bool:
-        overlap = any(
-            plain >= years and seasonal for plain, seasonal in zip(orders[:2], orders[2:], strict=True)
-        )
+        overlap = any(plain >= years and seasonal for plain, seasonal in zip(orders[:2], orders[2:], strict=True))
         return all(0 <= order <= MAX_ORDER for order in orders) and not overlap
 
-    best, previous = (1, 1, 0, 0), None
+    best: tuple[int, ...] = (1, 1, 0, 0)
+    previous = None
     while best != previous:
         moves = [tuple(map(int, best + step)) for step in np.r_[np.eye(4), -np.eye(4)]]
         previous, best = best, min([best, *filter(allowed, moves)], key=lambda orders: fitted(orders).aic)

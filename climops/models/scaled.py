@@ -60,12 +60,7 @@ def _local_noise(values: np.ndarray, globe: np.ndarray, fallback: np.ndarray) ->
 
 
 def _filter(
-    values: np.ndarray,
-    globe: np.ndarray,
-    noise: np.ndarray,
-    wander: np.ndarray,
-    prior: np.ndarray,
-    spread: float,
+    values: np.ndarray, globe: np.ndarray, noise: np.ndarray, wander: np.ndarray, prior: np.ndarray, spread: float
 ) -> tuple[np.ndarray, ...]:
     """Level, slope, their variances and covariance, and the log likelihood, each as `[wander, series]`."""
     step = wander[:, None] * noise

@@ -111,12 +111,8 @@ class Response:
 
     def _centred(self, drivers: np.ndarray) -> np.ndarray:
         """Less each calendar month's mean, as the cells are, and zero in months that were not observed."""
-        mean = nanmean(
-            by_month(np.where(self.seen, drivers[:, : len(self.past)], np.nan), self.past.start), 1
-        )
-        return (drivers - mean[:, np.r_[self.month, self.future_month]]) * np.r_[
-            self.seen, np.ones(len(self.future))
-        ]
+        mean = nanmean(by_month(np.where(self.seen, drivers[:, : len(self.past)], np.nan), self.past.start), 1)
+        return (drivers - mean[:, np.r_[self.month, self.future_month]]) * np.r_[self.seen, np.ones(len(self.future))]
 
     def _warming(self) -> np.ndarray:
         """Returns the lasting variance that the warming leaves."""

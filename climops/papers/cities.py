@@ -42,16 +42,15 @@ def reproduce(study: Study) -> None:
     if not history.has("prodes"):
         raise ClimopsError("This needs prodes data, and there is none.")
     then = history.until(december(LAST_YEAR))
-    drivers = {
-        by: driver for by in ("municipality", "state") if (driver := deforestation.cumulative(then, by))
-    }
+    drivers = {by: driver for by in ("municipality", "state") if (driver := deforestation.cumulative(then, by))}
     if not drivers:
         raise ClimopsError(f"This needs prodes data from before {LAST_YEAR}.")
     places = " and ".join(
         f"{driver.values.shape[1]} by {by}, from {driver.first_year}" for by, driver in drivers.items()
     )
     study.say(
-        f"Deforestation series: {places}. The paper has 297 municipalities, from {FIRST_YEAR}. Its temperatures are WeatherSpark's, so levels differ; compare changes."
+        f"Deforestation series: {places}. The paper has 297 municipalities, from {FIRST_YEAR}. Its temperatures are "
+        "WeatherSpark's, so levels differ; compare changes."
     )
     first = next(iter(drivers.values()))
     _table_3(study, then, drivers)
@@ -91,9 +90,7 @@ def _table_3(study: Study, history: History, drivers: dict[str, Driver]) -> None
         known.loc[:, : FIRST_YEAR - 1] = np.nan
         paths = _forecast(known, driver)
         table = table.join(
-            pd.DataFrame(
-                {f"{by} 2021": paths[LAST_YEAR], f"{by} change": paths[TARGET_YEAR] - paths[LAST_YEAR]}
-            ),
+            pd.DataFrame({f"{by} 2021": paths[LAST_YEAR], f"{by} change": paths[TARGET_YEAR] - paths[LAST_YEAR]}),
             how="outer",
         )
         axes.plot(paths.loc[("World", "anomaly"), FIRST_YEAR:TARGET_YEAR], style, label=f"LSTM, by {by}")
@@ -101,15 +98,18 @@ def _table_3(study: Study, history: History, drivers: dict[str, Driver]) -> None
     study.table("table3", f"Table 3: {LAST_YEAR}, and the change to {TARGET_YEAR}, °C", table.reset_index())
     if len(common := table.filter(like="change").dropna()) > 2:
         study.say(
-            f"Over the {len(common)} series in common, the paper's mean change is {common.iloc[:, 0].mean():+.2f} °C and ours {common.iloc[:, 1].mean():+.2f} °C; "
-            f"their correlation across series is {common.corr().iloc[0, 1]:.2f}. Our {LAST_YEAR} is the network's value, since several records end earlier."
+            f"Over the {len(common)} series in common, the paper's mean change is {common.iloc[:, 0].mean():+.2f} °C "
+            f"and ours {common.iloc[:, 1].mean():+.2f} °C; "
+            f"their correlation across series is {common.corr().iloc[0, 1]:.2f}. Our {LAST_YEAR} is the network's "
+            "value, since several records end earlier."
         )
     axes.plot(study.annual("gistemp", TARGET_YEAR).loc[FIRST_YEAR:], color="black", label="observed")
     axes.axvline(LAST_YEAR + 0.5, color="grey")
     axes.set_ylabel("°C above 1951-1980")
     axes.legend()
     study.figure(
-        f"Figure 8: the global mean, with deforestation growing {history.deforestation_growth:.0%} a year after {LAST_YEAR}",
+        f"Figure 8: the global mean, with deforestation growing {history.deforestation_growth:.0%} a year after "
+        f"{LAST_YEAR}",
         figure,
     )
 
@@ -139,9 +139,7 @@ def _var(study: Study, history: History, drivers: dict[str, Driver]) -> None:
 
     rows = []
     for by, driver in drivers.items():
-        globe = (
-            study.annual("gistemp", LAST_YEAR).reindex(driver.first_year + np.arange(driver.known)).to_numpy()
-        )
+        globe = study.annual("gistemp", LAST_YEAR).reindex(driver.first_year + np.arange(driver.known)).to_numpy()
         data = np.c_[globe, driver.values[: driver.known]][np.isfinite(globe)]
         data = data[:, data.std(axis=0) > 0]
         with quietly():
@@ -155,9 +153,7 @@ def _var(study: Study, history: History, drivers: dict[str, Driver]) -> None:
         f"VAR(1) for {TARGET_YEAR}, °C",
     ]
     study.table("var", "The VAR comparison, on the global mean", pd.DataFrame(rows, columns=columns))
-    study.say(
-        "The paper drops the VAR as over-parameterised. With more parameters than years, it has no unique fit."
-    )
+    study.say("The paper drops the VAR as over-parameterised. With more parameters than years, it has no unique fit.")
 
 
 def _premise(study: Study, history: History) -> None:
@@ -190,7 +186,7 @@ def _premise(study: Study, history: History) -> None:
                     np.isfinite(row[:count]).sum() >= deforestation.MIN_YEARS
                     and np.isfinite(row[count : count + LEADS]).any()
                 ):
-                    cases.append((replace(real, values=rivals.get(name, assumed)), row[:count]))
+                    cases.append((replace(real, values=np.asarray(rivals.get(name, assumed))), row[:count]))
                     wanted.append((origin, count, row))
         paths = deforestation.forecast(cases)
         each = [
@@ -211,11 +207,14 @@ def _premise(study: Study, history: History) -> None:
     )
     study.table(
         "premise",
-        f"Does deforestation predict? {len(truth)} mean temperatures, origins {', '.join(map(str, origins))}, leads 1-{LEADS}",
+        f"Does deforestation predict? {len(truth)} mean temperatures, origins {', '.join(map(str, origins))}, leads "
+        f"1-{LEADS}",
         table,
     )
     better = high[:2].min() < 1 and table["RMSE, °C"][:2].min() < table["RMSE, °C"][3:].min()
     study.say(
-        f"Deforestation {'does' if better else 'does not'} predict clearly better than both the calendar year and the random rising series "
-        "(intervals resample the origins). Any series that rises with time tracks warming, so a good fit is no evidence of cause, either way."
+        f"Deforestation {'does' if better else 'does not'} predict clearly better than both the calendar year and "
+        "the random rising series "
+        "(intervals resample the origins). Any series that rises with time tracks warming, so a good fit is no "
+        "evidence of cause, either way."
     )

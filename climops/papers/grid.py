@@ -51,10 +51,15 @@ def reproduce(study: Study) -> None:
     network, values, per_year = Network(), frames.values, 12 if twice_monthly is None else 24
     when = frames.indexes["time"]
     study.say(
-        f"{'Monthly means' if per_year == 12 else 'Twice-monthly snapshots'} from {'simulated data' if study.home.simulated else grid.origin}, thinned to "
-        f"{values.shape[1]} by {values.shape[2]} cells. The network has {sum(w.size for w in initial().values()):,} parameters (the paper prints 10,003). "
-        f"It learnt up to {when[split - 1]:%Y-%m}, for {len(fit['log'])} epochs{', and ran out of time' if fit['unfinished'] else ''}; the {len(values) - split} later steps are the test. "
-        "The paper's figures are for snapshots, which vary far more than monthly means: compare models only on the same data."
+        f"{'Monthly means' if per_year == 12 else 'Twice-monthly snapshots'} from "
+        f"{'simulated data' if study.home.simulated else grid.origin}, thinned to "
+        f"{values.shape[1]} by {values.shape[2]} cells. The network has {sum(w.size for w in initial().values()):,} "
+        "parameters (the paper prints 10,003). "
+        f"It learnt up to {when[split - 1]:%Y-%m}, for {len(fit['log'])} "
+        f"epochs{', and ran out of time' if fit['unfinished'] else ''}; the {len(values) - split} later steps are "
+        "the test. "
+        "The paper's figures are for snapshots, which vary far more than monthly means: compare models only on the "
+        "same data."
     )
     one_step = np.concatenate(
         [network.rollout(fit, values[:step], 1) for step in bar(range(split, len(values)), "Testing")]
@@ -67,9 +72,7 @@ def reproduce(study: Study) -> None:
             error = (forecast - truth).reshape(len(truth), -1)
             if (counted := weights * np.isfinite(error)).sum():
                 scores = [np.nansum(counted * each) / counted.sum() for each in (error**2, np.abs(error))]
-                rows.append(
-                    (name, model, np.sqrt(scores[0]), scores[1], *PAPER.get((name, model), (np.nan, np.nan)))
-                )
+                rows.append((name, model, np.sqrt(scores[0]), scores[1], *PAPER.get((name, model), (np.nan, np.nan))))
     study.table(
         "errors",
         "Figure 3: area-weighted errors by region, °C",
@@ -118,8 +121,7 @@ def reproduce(study: Study) -> None:
         "twenty_years",
         "Twenty years out, °C",
         pd.DataFrame(
-            summary,
-            columns=["network", "change of the area mean", "seasonal range at the end", "observed range"],
+            summary, columns=["network", "change of the area mean", "seasonal range at the end", "observed range"]
         ),
     )
     figure, axes = study.plot()
@@ -129,13 +131,9 @@ def reproduce(study: Study) -> None:
     _animate(study, frames[-1], ahead[:: per_year // 4], years[:: per_year // 4], limits)
 
 
-def _monthly(
-    study: Study, history: History, grid: Field
-) -> tuple[xr.DataArray, int, Fit, dict[str, np.ndarray]]:
+def _monthly(study: Study, history: History, grid: Field) -> tuple[xr.DataArray, int, Fit, dict[str, np.ndarray]]:
     """The frames, where the test starts, the network, and our own forecasts of the same months."""
-    loop = Hindcast(
-        PRODUCT.problem, history, [model for model in PRODUCT.problem.models() if not model.train]
-    )
+    loop = Hindcast(PRODUCT.problem, history, [model for model in PRODUCT.problem.models() if not model.train])
     tasks = [
         task
         for task in training_tasks(CONVLSTM, loop, {history.cut: history.cut // 12 + 1})
@@ -158,30 +156,19 @@ def _monthly(
         "latitude": grid.keys.lat.unique(),
         "longitude": grid.keys.lon.unique(),
     }
-    return (
-        xr.DataArray(whole.values.T.reshape(-1, *grid.sample_shape), coords),
-        test.start - whole.start,
-        fit,
-        rivals,
-    )
+    return (xr.DataArray(whole.values.T.reshape(-1, *grid.sample_shape), coords), test.start - whole.start, fit, rivals)
 
 
-def _as_in_the_paper(
-    study: Study, frames: xr.DataArray
-) -> tuple[xr.DataArray, int, Fit, dict[str, np.ndarray]]:
+def _as_in_the_paper(study: Study, frames: xr.DataArray) -> tuple[xr.DataArray, int, Fit, dict[str, np.ndarray]]:
     split = len(frames) - TEST_SNAPSHOTS
     if split < 3 * STEPS_IN:
         raise ClimopsError(f"The paper's sampling needs at least {3 * STEPS_IN + TEST_SNAPSHOTS} snapshots.")
     fit = Network().train(frames.values[:split], deadline=time.monotonic() + study.settings.train_budget_s)
-    normal = np.array(
-        [nanmean(frames.values[step % 24 : split : 24], 0) for step in range(split, len(frames))]
-    )
+    normal = np.array([nanmean(frames.values[step % 24 : split : 24], 0) for step in range(split, len(frames))])
     return frames, split, fit, {"the normal": normal}
 
 
-def _animate(
-    study: Study, like: xr.DataArray, frames: np.ndarray, years: np.ndarray, limits: np.ndarray
-) -> None:
+def _animate(study: Study, like: xr.DataArray, frames: np.ndarray, years: np.ndarray, limits: np.ndarray) -> None:
     figure, axes = study.plot()
     mesh = maps.paint(axes, like, "viridis", *limits)
     figure.colorbar(mesh, label="°C")
@@ -191,12 +178,8 @@ def _animate(
 
     def show(step: int) -> list:
         mesh.set_array(np.where(np.isfinite(like), frames[step], np.nan))
-        title.set_text(
-            f"{'Simulated data: ' * study.home.simulated}the ConvLSTM's own output, {int(years[step])}"
-        )
+        title.set_text(f"{'Simulated data: ' * study.home.simulated}the ConvLSTM's own output, {int(years[step])}")
         return []
 
-    FuncAnimation(figure, show, len(frames)).save(
-        study.folder / "twenty_years.gif", PillowWriter(fps=6), dpi=70
-    )
+    FuncAnimation(figure, show, len(frames)).save(study.folder / "twenty_years.gif", PillowWriter(fps=6), dpi=70)
     study.blocks.append(("image", "The twenty years, season by season", "twenty_years.gif"))

@@ -41,9 +41,7 @@ class Study:
         if not (release := releases.in_use(self.home).get(source)):
             raise ClimopsError(f"This needs {source} data, and there is none.")
         panel = Panel.from_table(
-            releases.view(
-                self.home, source, release, min(december(last_year), last_ended(date.today())), []
-            ).table
+            releases.view(self.home, source, release, min(december(last_year), last_ended(date.today())), []).table
         )
         return pd.Series(panel.annual[0], panel.years).interpolate(limit_area="inside").dropna()
 
@@ -52,9 +50,7 @@ class Study:
 
     def table(self, name: str, caption: str, table: pd.DataFrame) -> None:
         self.tables[name] = table
-        write_csv(
-            table.assign(data="simulated") if self.home.simulated else table, self.folder / f"{name}.csv"
-        )
+        write_csv(table.assign(data="simulated") if self.home.simulated else table, self.folder / f"{name}.csv")
         self.blocks.append(("table", caption, (name, table.map(_cell))))
 
     def plot(self, rows: int = 1, columns: int = 1) -> tuple[Figure, Any]:

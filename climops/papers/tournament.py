@@ -1,6 +1,5 @@
 """Niyogi and Srinivasan: the exploration, and the tournament with its winner picked in two ways."""
 
-
 import numpy as np
 import pandas as pd
 
@@ -12,8 +11,26 @@ from climops.papers.study import Study, rmse
 TITLE = "Niyogi and Srinivasan: a tournament of algorithms on GISTEMP"
 SOURCES = ("gistemp",)
 LAST_YEAR, TEST_SIZES, FOLDS = 2020, (5, 10, 15), 3
-TABLE_1 = {"count": 141, "mean": 0.0504, "std": 0.3579, "min": -0.48, "25%": -0.2, "50%": -0.07, "75%": 0.23, "max": 1.02, "kurtosis": 0.043, "skewness": 0.9049}  # fmt: skip
-PAPER_BEST = {("time series", 5): 0.044, ("time series", 10): 0.088, ("time series", 15): 0.081, ("regression", 5): 0.0218, ("regression", 10): 0.0642, ("regression", 15): 0.0729}  # fmt: skip
+TABLE_1 = {
+    "count": 141,
+    "mean": 0.0504,
+    "std": 0.3579,
+    "min": -0.48,
+    "25%": -0.2,
+    "50%": -0.07,
+    "75%": 0.23,
+    "max": 1.02,
+    "kurtosis": 0.043,
+    "skewness": 0.9049,
+}
+PAPER_BEST = {
+    ("time series", 5): 0.044,
+    ("time series", 10): 0.088,
+    ("time series", 15): 0.081,
+    ("regression", 5): 0.0218,
+    ("regression", 10): 0.0642,
+    ("regression", 15): 0.0729,
+}
 
 
 def reproduce(study: Study) -> None:
@@ -21,9 +38,7 @@ def reproduce(study: Study) -> None:
     _explore(study, series)
     values = series.to_numpy()
     splits = {size: [len(values) - size * back for back in range(FOLDS + 1, 0, -1)] for size in TEST_SIZES}
-    origins = sorted(
-        {origin for each in splits.values() for origin in each}
-    )  # the test sizes share many fits
+    origins = sorted({origin for each in splits.values() for origin in each})  # the test sizes share many fits
     results = search.run(
         values,
         (*TIME_SERIES, *REGRESSION),
@@ -64,13 +79,9 @@ def reproduce(study: Study) -> None:
         ],
     )
     _winners(study, series, table, results)
-    tuned = table.loc[
-        table.groupby(["family", "test size", "algorithm", "preparation"])["fold RMSE"].idxmin()
-    ]
+    tuned = table.loc[table.groupby(["family", "test size", "algorithm", "preparation"])["fold RMSE"].idxmin()]
     effect = tuned.pivot_table("test RMSE", ["family", "test size"], "preparation", "median").reset_index()
-    study.table(
-        "preparation", "The effect of preparation: median test RMSE of the tuned algorithms, °C", effect
-    )
+    study.table("preparation", "The effect of preparation: median test RMSE of the tuned algorithms, °C", effect)
     for family, rows_of in tuned.groupby("family"):
         wide = rows_of.assign(run=rows_of.preparation + "-T" + rows_of["test size"].astype(str)).pivot(
             index="algorithm", columns="run", values="test RMSE"
@@ -85,8 +96,7 @@ def reproduce(study: Study) -> None:
             "failures",
             "Algorithms with a candidate that failed",
             pd.DataFrame(
-                [(*key, why) for key, why in results.failures.items()],
-                columns=["family", "algorithm", "cause"],
+                [(*key, why) for key, why in results.failures.items()], columns=["family", "algorithm", "cause"]
             ),
         )
 
@@ -119,9 +129,12 @@ def _winners(study: Study, series: pd.Series, table: pd.DataFrame, results: sear
     ]
     study.table("winners", "The winners, °C", picks[columns])
     study.say(
-        f"{len(results.forecasts):,} candidates ran, up to {study.draws} for each algorithm and preparation. A winner picked on the test years is the luckiest of them, "
-        "and its score falls as the search grows; the paper's search was larger, with every window tried. Only a winner picked on the training folds "
-        "says what to expect of a forecast. A regression sees each test year's real predecessors, so it forecasts one step only. "
+        f"{len(results.forecasts):,} candidates ran, up to {study.draws} for each algorithm and preparation. A "
+        "winner picked on the test years is the luckiest of them, "
+        "and its score falls as the search grows; the paper's search was larger, with every window tried. Only a "
+        "winner picked on the training folds "
+        "says what to expect of a forecast. A regression sees each test year's real predecessors, so it forecasts "
+        "one step only. "
         "Box-Cox offsets come from the training years, where the paper's come from the whole series."
     )
     figure, axes = study.plot()
@@ -132,10 +145,7 @@ def _winners(study: Study, series: pd.Series, table: pd.DataFrame, results: sear
     ):
         path = results.forecasts[row["entry"]][len(series) - size][:size]
         axes.plot(
-            series.index[-size:],
-            path,
-            style,
-            label=f"{row['family']} {row['algorithm']}, picked on {row['picked on']}",
+            series.index[-size:], path, style, label=f"{row['family']} {row['algorithm']}, picked on {row['picked on']}"
         )
     axes.set(ylabel="°C above 1951-1980", xticks=series.index[-20::2])
     axes.legend()
@@ -165,14 +175,10 @@ def _explore(study: Study, series: pd.Series) -> None:
     )
     low, high = series.quantile([0.25, 0.75])
     by_range = ~series.between(low - 1.5 * (high - low), high + 1.5 * (high - low))
-    by_forest = (
-        IsolationForest(contamination=0.05, random_state=0).fit_predict(series.to_numpy()[:, None]) < 0
-    )
+    by_forest = IsolationForest(contamination=0.05, random_state=0).fit_predict(series.to_numpy()[:, None]) < 0
     figure, axes = study.plot()
     axes.plot(series, color="black", linewidth=1)
-    axes.plot(
-        series[by_range], "o", fillstyle="none", markersize=10, label=f"interquartile range: {by_range.sum()}"
-    )
+    axes.plot(series[by_range], "o", fillstyle="none", markersize=10, label=f"interquartile range: {by_range.sum()}")
     axes.plot(series[by_forest], "x", label=f"isolation forest, at 5%: {by_forest.sum()}")
     axes.set_ylabel("°C above 1951-1980")
     axes.legend()

@@ -1,6 +1,5 @@
 """Yang and Li (2024), the early-warning half: Tables 2 to 5."""
 
-
 import numpy as np
 import pandas as pd
 
@@ -21,8 +20,26 @@ TITLE = "Yang and Li (2024): the early-warning system"
 SOURCES = ("eia", "berkeley")
 LAST_YEAR, SHUFFLES = 2021, 30
 # The paper's figures.
-TABLE_2 = {"years": (18, 17, 6), "mean": (-0.0032, 0.0233, 0.0524), "median": (0.0001, 0.0222, 0.0531), "max": (0.0108, 0.0342, 0.0622), "min": (-0.0544, 0.0123, 0.0394)}  # fmt: skip
-TABLE_3 = dict(zip(FUELS, [(-0.0055, 0.0284, 0.0664), (-0.001, 0.0162, 0.031), (0.0074, 0.0339, 0.0533), (0.0197, 0.0349, 0.0529), (0.0782, 0.0941, 0.2041)], strict=True))  # fmt: skip
+TABLE_2 = {
+    "years": (18, 17, 6),
+    "mean": (-0.0032, 0.0233, 0.0524),
+    "median": (0.0001, 0.0222, 0.0531),
+    "max": (0.0108, 0.0342, 0.0622),
+    "min": (-0.0544, 0.0123, 0.0394),
+}
+TABLE_3 = dict(
+    zip(
+        FUELS,
+        [
+            (-0.0055, 0.0284, 0.0664),
+            (-0.001, 0.0162, 0.031),
+            (0.0074, 0.0339, 0.0533),
+            (0.0197, 0.0349, 0.0529),
+            (0.0782, 0.0941, 0.2041),
+        ],
+        strict=True,
+    )
+)
 TABLE_4 = {
     "coal": (0.0164, -0.0073, -0.0086, -0.0123, 0.0004, 0.0141, 0.0099, 0.0076, -0.0011, 0.0534),
     "oil": (0.0138, 0.0139, 0.0169, 0.0194, 0.016, 0.0171, 0.0093, 0.0061, -0.0067, 0.0179),
@@ -36,9 +53,7 @@ TABLE_4 = {
 def reproduce(study: Study) -> None:
     task = warning.task(study.history("warning").until(december(LAST_YEAR)), LAST_YEAR + 10)
     if task is None or not (fuels := bilstm_svm_rf.fuel_growth(task)):
-        raise ClimopsError(
-            f"This needs {bilstm_svm_rf.MIN_YEARS} years of world CO2 and fuel use up to {LAST_YEAR}."
-        )
+        raise ClimopsError(f"This needs {bilstm_svm_rf.MIN_YEARS} years of world CO2 and fuel use up to {LAST_YEAR}.")
     growth = pd.DataFrame({"co2": task.target.annual[0], **fuels}, task.target.years).dropna()
     dropped = ", ".join(fuel for fuel in FUELS if fuel not in fuels) or "none"
     study.say(
@@ -71,10 +86,14 @@ def _tiers(study: Study, growth: pd.DataFrame) -> None:
     squared = silhouette_score(column, levels["paper's boundaries"], metric="sqeuclidean")
     before, after = (cluster(growth.co2.loc[:year].to_numpy()).scale.low for year in (2019, 2020))
     study.say(
-        f"The best of all three-way splits has boundaries {best.scale.low:.2%} and {best.scale.high:.2%}, and silhouette {best.silhouette:.2f}. "
-        f"The paper reports 0.7314. With its boundaries and squared distances, which some packages use by default, ours is {squared:.2f}. "
-        "K-means from a random start can settle on a split that is not the best, and EIA has revised its figures since. "
-        f"The split is not stable: adding 2020 moves the lower boundary from {before:.2%} to {after:.2%}, which is why climops pins its scale."
+        f"The best of all three-way splits has boundaries {best.scale.low:.2%} and {best.scale.high:.2%}, and "
+        f"silhouette {best.silhouette:.2f}. "
+        "The paper reports 0.7314. With its boundaries and squared distances, which some packages use by default, "
+        f"ours is {squared:.2f}. "
+        "K-means from a random start can settle on a split that is not the best, and EIA has revised its figures "
+        "since. "
+        f"The split is not stable: adding 2020 moves the lower boundary from {before:.2%} to {after:.2%}, which is "
+        "why climops pins its scale."
     )
     ours = (
         growth.drop(columns="co2")
@@ -89,7 +108,8 @@ def _tiers(study: Study, growth: pd.DataFrame) -> None:
     )
     study.table("table3", "Table 3: mean growth of energy use by level", both[["source", "level", *FUELS]])
     study.say(
-        "The paper measures fuels in tons, barrels and cubic feet. Where ours are in energy units, their growth differs a little."
+        "The paper measures fuels in tons, barrels and cubic feet. Where ours are in energy units, their growth "
+        "differs a little."
     )
     figure, axes = study.plot()
     for level, marker in zip((1, 2, 3), "os^", strict=True):
@@ -119,12 +139,12 @@ def _accuracy(study: Study, growth: pd.DataFrame) -> None:
         (f"Walk-forward from {growth.index[later[0]]}", len(later), np.mean(forward)),
         ("The commonest level so far", len(later), np.mean(commonest)),
     ]
-    study.table(
-        "accuracy", "Accuracy of the SVM-RF", pd.DataFrame(rows, columns=["test", "test years", "accuracy"])
-    )
+    study.table("accuracy", "Accuracy of the SVM-RF", pd.DataFrame(rows, columns=["test", "test years", "accuracy"]))
     study.say(
-        "On so few test years, some shuffle is likely to score perfectly. And emissions are computed from fuel use, so mapping a "
-        "year's fuel growth to the same year's level is close to accounting, not forecast skill. `climops hindcast warning` scores the forecast."
+        "On so few test years, some shuffle is likely to score perfectly. And emissions are computed from fuel use, "
+        "so mapping a "
+        "year's fuel growth to the same year's level is close to accounting, not forecast skill. `climops hindcast "
+        "warning` scores the forecast."
     )
 
 
@@ -136,12 +156,11 @@ def _decade(study: Study, task: Task) -> None:
     )
     paper = pd.DataFrame(TABLE_4, range(LAST_YEAR + 1, LAST_YEAR + 11)).assign(source="the paper")
     both = pd.concat([paper, ours]).rename_axis("year").reset_index().sort_values("year", kind="stable")
-    study.table(
-        "table4", "Table 4: BiLSTM growth and level for the next decade", both[["year", "source", *TABLE_4]]
-    )
+    study.table("table4", "Table 4: BiLSTM growth and level for the next decade", both[["year", "source", *TABLE_4]])
     agree = (ours.level.reindex(paper.index) == paper.level).sum()
     study.say(
-        f"The levels agree in {agree} of 10 years. The paper gives no widths, window or epochs, and a network trained on forty "
+        f"The levels agree in {agree} of 10 years. The paper gives no widths, window or epochs, and a network "
+        "trained on forty "
         "values draws different wiggles from each start, so single years cannot be expected to match."
     )
 
@@ -150,8 +169,7 @@ def _stationarity(study: Study, task: Task, fuels: list[str]) -> None:
     from statsmodels.tsa.stattools import adfuller
 
     series = {
-        fuel: pd.Series(task.history.panels["eia"].of(fuel, ["World"], task.target.years)[0]).dropna()
-        for fuel in fuels
+        fuel: pd.Series(task.history.panels["eia"].of(fuel, ["World"], task.target.years)[0]).dropna() for fuel in fuels
     }
     if "berkeley" in releases.in_use(study.home):
         series = {"land maximum": study.annual("berkeley", LAST_YEAR + 1)} | series
@@ -165,10 +183,9 @@ def _stationarity(study: Study, task: Task, fuels: list[str]) -> None:
                 }
             paper = "1, 1" if kind == "growth" and name != "electricity" else "0, 0"
             rows.append((name, kind, paper, rejects["n"], rejects["c"]))
-    table = pd.DataFrame(
-        rows, columns=["series", "as", "the paper", "ours, no constant", "ours, with constant"]
-    )
+    table = pd.DataFrame(rows, columns=["series", "as", "the paper", "ours, no constant", "ours, with constant"])
     study.table("table5", "Table 5: ADF tests at lags 0 and 1 (1 rejects a unit root at 5%)", table)
     study.say(
-        "The paper does not say whether its test has a constant. Without one, steady positive growth, as electricity's is, looks like a unit root."
+        "The paper does not say whether its test has a constant. Without one, steady positive growth, as "
+        "electricity's is, looks like a unit root."
     )

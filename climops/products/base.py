@@ -96,9 +96,7 @@ def forecast_rows(keys: pd.DataFrame, forecast: Forecast, **more: np.ndarray) ->
     columns = {name: pd.Categorical(keys[name])[row] for name in ("series", "variable")}
     columns |= {"year": forecast.periods.start + column, "kind": "forecast"}
     columns |= {name: values[row, column] for name, values in more.items()}
-    return pd.DataFrame(
-        columns | {"mean": forecast.mean[row, column]} | dict(zip(QUANTILES, quantiles.T, strict=True))
-    )
+    return pd.DataFrame(columns | {"mean": forecast.mean[row, column]} | dict(zip(QUANTILES, quantiles.T, strict=True)))
 
 
 def whole_record(issue: Issue, forecast: Forecast, last_year: int) -> Forecast:
@@ -118,11 +116,7 @@ def outlook_rows(
 
 
 def write_papers(
-    table: Callable[[Task, Forecast], pd.DataFrame],
-    issue: Issue,
-    order: Order,
-    product: str,
-    rows: str = "year > 0",
+    table: Callable[[Task, Forecast], pd.DataFrame], issue: Issue, order: Order, product: str, rows: str = "year > 0"
 ) -> None:
     """Each paper's own answer for the decade, if it has one."""
     answers = [

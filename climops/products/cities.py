@@ -31,11 +31,7 @@ COLD_TO_WARM = ["tmin", "tmean", "tmax"]
 
 
 def _rows_by_variable(keys: pd.DataFrame) -> pd.DataFrame:
-    return (
-        keys.reset_index()
-        .pivot(index="series", columns="variable", values="index")
-        .reindex(columns=COLD_TO_WARM)
-    )
+    return keys.reset_index().pivot(index="series", columns="variable", values="index").reindex(columns=COLD_TO_WARM)
 
 
 def prepare(history: History) -> History:
@@ -112,18 +108,12 @@ def write(hindcast: Hindcast, issue: Issue, order: Order) -> dict[str, Any]:
     order.write("cities_odds.csv", chances)
     triples = (np.cumsum(task.active) - 1)[_triples(task)]
     odds.write_trajectories(
-        order.folder / "cities_trajectories.nc",
-        keys,
-        record.rows(task.active).over(decade),
-        order.simulated,
-        triples,
+        order.folder / "cities_trajectories.nc", keys, record.rows(task.active).over(decade), order.simulated, triples
     )
 
     known = np.isfinite(task.values)
     summary = task.keys[["series", "variable"]].join(means.set_axis(np.flatnonzero(task.active))[VALUES])
-    summary = summary.assign(
-        normal=_normal(task), change=lambda t: t["mean"] - t.normal, years=known.sum(axis=1)
-    )
+    summary = summary.assign(normal=_normal(task), change=lambda t: t["mean"] - t.normal, years=known.sum(axis=1))
     summary["last_year"] = pd.Series(task.start + last_index(known)).where(summary.years > 0).astype("Int64")
     summary = summary.join(task.keys[["provider", "lat", "lon"]])
     summary["note"] = np.select(
@@ -141,19 +131,14 @@ def write(hindcast: Hindcast, issue: Issue, order: Order) -> dict[str, Any]:
     return {
         "count": keys.series.nunique(),
         "notes": [f"{row.series}: {row.note}." for row in without.head(20).itertuples()]
-        + [
-            f"A watch names {city!r}, which is not among the forecast cities."
-            for city in sorted(map(str, unknown))
-        ],
+        + [f"A watch names {city!r}, which is not among the forecast cities." for city in sorted(map(str, unknown))],
     }
 
 
 def _groups(task: Task) -> dict[str, np.ndarray]:
     providers = task.keys.provider.unique()
     by_provider = (
-        {str(name): (task.keys.provider == name).to_numpy() for name in providers}
-        if len(providers) > 1
-        else {}
+        {str(name): (task.keys.provider == name).to_numpy() for name in providers} if len(providers) > 1 else {}
     )
     return {"All cities": task.active} | by_provider
 

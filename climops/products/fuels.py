@@ -78,20 +78,14 @@ def drivers(eia: Panel, series: list[str], growth: np.ndarray, scale: Scale) -> 
     Parts come from emissions by fuel, or from fuel use where that is newer.
     """
     emitted = _by_fuel(eia, series, "co2_")
-    reported, weights, known = (
-        implied_growth(emitted, emitted),
-        shares(emitted),
-        accounts(eia, series, growth),
-    )
+    reported, weights, known = (implied_growth(emitted, emitted), shares(emitted), accounts(eia, series, growth))
     rows = []
     for row, name in enumerate(series):
         parts, total = reported[row], growth[row] + 0 * reported[row].sum(axis=0)
         if account := known.get(name):
             parts = np.where(np.isnan(total), account.parts, parts)
             total = np.where(
-                np.isnan(total),
-                np.where(np.isnan(growth[row]), parts.sum(axis=0) + account.bias, growth[row]),
-                total,
+                np.isnan(total), np.where(np.isnan(growth[row]), parts.sum(axis=0) + account.bias, growth[row]), total
             )
         usable = np.flatnonzero(np.isfinite(total + parts.sum(axis=0)))
         if not len(usable):

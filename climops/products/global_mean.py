@@ -50,13 +50,8 @@ def write(hindcast: Hindcast, issue: Issue, order: Order) -> dict[str, Any]:
     order.write("global.csv", rows)
     write_papers(table, issue, order, "global", "variable == 'warming'")
     anomaly = whole_record(issue, issue.forecasts[PUBLISHED], task.periods[-1])
-    warming, keys = (
-        replace(anomaly, centre=anomaly.centre + offset(task)),
-        task.keys.assign(variable="warming"),
-    )
-    watched = [
-        watch.above for watch in order.settings.all_watches if watch.above is not None and not watch.city
-    ]
+    warming, keys = (replace(anomaly, centre=anomaly.centre + offset(task)), task.keys.assign(variable="warming"))
+    watched = [watch.above for watch in order.settings.all_watches if watch.above is not None and not watch.city]
     chances, mean = odds.odds_and_means(keys, warming, decade, {0: sorted({*THRESHOLDS, *watched})}, DRAWS)
     order.write("global_odds.csv", chances)
     unobserved = warming.over(range(task.periods.start, decade.stop))
@@ -65,18 +60,12 @@ def write(hindcast: Hindcast, issue: Issue, order: Order) -> dict[str, Any]:
     stored = hindcast.fits.get(bilstm.MODEL.name, {})
     fit = stored[max(stored)] if stored else None
     century = (
-        {"century": {"year": fit["first_years"][0] + 99, "warming": fit["paths"][0, 99] + offset(task)}}
-        if fit
-        else {}
+        {"century": {"year": fit["first_years"][0] + 99, "warming": fit["paths"][0, 99] + offset(task)}} if fit else {}
     )
     return century | {
         "offset": offset(task),
-        "first_year": rows[(rows.variable == "warming") & (rows.year == decade.start)][VALUES]
-        .iloc[0]
-        .to_dict(),
-        "record_odds": chances.odds[
-            (chances.event == "record_year") & (chances.first_year == decade.start)
-        ].iloc[0],
+        "first_year": rows[(rows.variable == "warming") & (rows.year == decade.start)][VALUES].iloc[0].to_dict(),
+        "record_odds": chances.odds[(chances.event == "record_year") & (chances.first_year == decade.start)].iloc[0],
         "decade_mean": mean.iloc[0].to_dict(),
         "record": {"year": observed.idxmax(), "warming": observed.max()},
         "crossings": _crossings(warming),
@@ -91,8 +80,7 @@ def _crossings(warming: Forecast) -> list[dict[str, Any]]:
     for above in THRESHOLDS:
         year = (means > above).idxmax().where((means > above).any(), 9999)
         found = {
-            name: int(year.quantile(level, "nearest"))
-            for name, level in (("q05", 0.05), ("q50", 0.5), ("q95", 0.95))
+            name: int(year.quantile(level, "nearest")) for name, level in (("q05", 0.05), ("q50", 0.5), ("q95", 0.95))
         }
         years = {name: value if value < 9999 else None for name, value in found.items()}
         result.append({"above": above, "known_to": int(means.index[-1]), **years})

@@ -39,12 +39,8 @@ def task(history: History, last_year: int) -> Task | None:
     ):
         return None
     band = np.ptp(np.sin(np.deg2rad(grid.latitude))) / 2
-    sample = seasonal.Sample(
-        {"share of globe": grid.wraps * band * np.average(active, weights=grid.keys.area)}
-    )
-    return Task(
-        history, grid, values, start, active, range(end, 12 * (last_year + 1)), months=1, context=sample
-    )
+    sample = seasonal.Sample({"share of globe": grid.wraps * band * np.average(active, weights=grid.keys.area)})
+    return Task(history, grid, values, start, active, range(end, 12 * (last_year + 1)), months=1, context=sample)
 
 
 def plausible(task: Task, name: str, forecast: Forecast) -> np.ndarray:
@@ -54,19 +50,15 @@ def plausible(task: Task, name: str, forecast: Forecast) -> np.ndarray:
         normal, area = seasonal.around(task).rows(task.active), task.keys.area[task.active]
         departure, warming = np.nan_to_num(forecast.centre[task.active] - normal.centre, nan=1e3), 0
         if task.driver:
-            lately = range(
-                task.periods.start // 12 - min(30, task.values.shape[1] // 12), task.periods.start // 12
+            lately = range(task.periods.start // 12 - min(30, task.values.shape[1] // 12), task.periods.start // 12)
+            warming = task.driver.centre[0, np.array(task.periods) // 12 - task.driver.periods.start] - nanmean(
+                task.driver.over(lately).centre, 1
             )
-            warming = task.driver.centre[
-                0, np.array(task.periods) // 12 - task.driver.periods.start
-            ] - nanmean(task.driver.over(lately).centre, 1)
         off = np.average(departure, axis=0, weights=area)
         spreads = np.sqrt(
             np.average((departure - off) ** 2 / (normal.scale**2 + np.square(warming)), axis=0, weights=area)
         )
-        return np.minimum.accumulate(
-            (spreads < WILD_SPREADS) & (np.abs(off - warming) < WILD_MEAN_C + np.abs(warming))
-        )
+        return np.minimum.accumulate((spreads < WILD_SPREADS) & (np.abs(off - warming) < WILD_MEAN_C + np.abs(warming)))
 
     return task.context.lesson(f"plausible {name}", learn)
 
@@ -79,7 +71,7 @@ def write(hindcast: Hindcast, issue: Issue, order: Order) -> dict[str, Any]:
     whole = range(12 * years.start, 12 * years.stop)
 
     def digest(task: Task, found: Issue | None, outcomes: np.ndarray) -> tuple[np.ndarray, ...]:
-        maps = grid_file.maps(found and found.forecasts[PUBLISHED], outcomes.shape, columns)
+        maps = grid_file.maps(found.forecasts[PUBLISHED] if found else None, outcomes.shape, columns)
         normal = seasonal.normals(task)[0]
         path = window(task.values, task.start, whole)
         path[:, -len(months) :] = maps[0].reshape(len(months), -1).T
@@ -89,32 +81,23 @@ def write(hindcast: Hindcast, issue: Issue, order: Order) -> dict[str, Any]:
         change = window(yearly, years.start, decade).mean(axis=1).reshape(-1, columns)
         return maps, change, np.array([area @ np.nan_to_num(yearly), area @ known])
 
-    change, sums = (
-        np.empty((len(grid.latitude), columns), "float32"),
-        np.zeros((2, len(regions.BOXES), len(years))),
-    )
+    change, sums = (np.empty((len(grid.latitude), columns), "float32"), np.zeros((2, len(regions.BOXES), len(years))))
     with grid_file.create(order.folder / "grid.nc", grid, {"time": len(months)}, order.simulated) as file:
-        grid_file.add(
-            file, "time", ["time"], grid_file.days(months), **grid_file.TIME, axis="T", bounds="time_bounds"
-        )
+        grid_file.add(file, "time", ["time"], grid_file.days(months), **grid_file.TIME, axis="T", bounds="time_bounds")
         grid_file.add(
             file,
             "time_bounds",
             ["time", "bound"],
             np.c_[grid_file.days(months), grid_file.days([m + 1 for m in months])],
         )
-        for band, (maps, change[band], part) in every_cell(
-            hindcast, issue, digest, order.settings.dask_scheduler
-        ):
+        for band, (maps, change[band], part) in every_cell(hindcast, issue, digest, order.settings.dask_scheduler):
             for name, values in zip(grid_file.NAMES, maps, strict=True):
                 file[name][:, band] = values
             sums += part
     order.write("grid_regions.csv", _regional(sample, sums, years, decade))
 
     with np.errstate(invalid="ignore", divide="ignore"):
-        skill = 1 - np.sqrt(hindcast.first_year_errors[0] / hindcast.first_year_errors[1]) * np.ones(
-            len(grid.keys)
-        )
+        skill = 1 - np.sqrt(hindcast.first_year_errors[0] / hindcast.first_year_errors[1]) * np.ones(len(grid.keys))
     coords = {
         "latitude": grid.latitude,
         "longitude": grid.longitude,
@@ -123,11 +106,7 @@ def write(hindcast: Hindcast, issue: Issue, order: Order) -> dict[str, Any]:
     }
     xr.Dataset(
         {
-            "change": (
-                ("latitude", "longitude"),
-                change,
-                {"units": "K", "long_name": "decade mean less the normal"},
-            ),
+            "change": (("latitude", "longitude"), change, {"units": "K", "long_name": "decade mean less the normal"}),
             "skill": (
                 ("sample_latitude", "sample_longitude"),
                 skill.reshape(grid.sample_shape),
@@ -137,17 +116,11 @@ def write(hindcast: Hindcast, issue: Issue, order: Order) -> dict[str, Any]:
         coords,
         {"comment": "Simulated"} if order.simulated else {},
     ).to_netcdf(order.folder / "grid_maps.nc")
-    drifted = {
-        name: sane
-        for name in issue.weights
-        if not (sane := sample.context.lessons[f"plausible {name}"]).all()
-    }
+    drifted = {name: sane for name in issue.weights if not (sane := sample.context.lessons[f"plausible {name}"]).all()}
     return {
         "months": [label(months[0]), label(months[-1])],
         "normal": [
-            label(
-                max(months.start - 360, sample.start + int(np.isfinite(sample.values).any(axis=0).argmax()))
-            ),
+            label(max(months.start - 360, sample.start + int(np.isfinite(sample.values).any(axis=0).argmax()))),
             label(months.start - 1),
         ],
         "cells": int(np.isfinite(change).sum()),
@@ -172,15 +145,11 @@ def _regional(task: Task, sums: np.ndarray, years: range, decade: range) -> pd.D
         ]
     )
     globe = task.driver.over(years) if task.driver else Forecast.normal(years, np.zeros(len(years)), 0, 0)
-    forecast = Forecast.normal(
-        years, centre, 1.2 * scatter[:, None], np.nan_to_num(globe.scale**2 * globe.lasting)
-    )
+    forecast = Forecast.normal(years, centre, 1.2 * scatter[:, None], np.nan_to_num(globe.scale**2 * globe.lasting))
     keys = pd.DataFrame({"series": np.array(list(regions.BOXES))[present], "variable": "anomaly"})
     rows = forecast_rows(keys, replace(forecast, scale=forecast.scale * ahead))
     return rows.assign(
-        kind=np.select(
-            [rows.q05 == rows.q95, rows.year < decade.start], ["observed", "estimated"], "forecast"
-        )
+        kind=np.select([rows.q05 == rows.q95, rows.year < decade.start], ["observed", "estimated"], "forecast")
     )
 
 

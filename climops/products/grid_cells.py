@@ -23,9 +23,7 @@ def long_enough(values: np.ndarray, start: int) -> np.ndarray:
     """The cells with eight of each calendar month in the last 30 years."""
     recent = values[:, -360:]
     return (
-        np.isfinite(seasonal.by_month(recent, start + values.shape[1] - recent.shape[1]))
-        .sum(axis=1)
-        .min(axis=1)
+        np.isfinite(seasonal.by_month(recent, start + values.shape[1] - recent.shape[1])).sum(axis=1).min(axis=1)
         >= MIN_YEARS
     )
 
@@ -52,18 +50,11 @@ def every_cell(
         for band in bands:
             keys, values, start = grid.cells(band, sample.periods.start - 1, 12 * seasonal.YEARS_USED)
             later = (
-                grid.cells(band, sample.periods[-1], len(sample.periods))[1:]
-                if with_outcomes
-                else (values[:, :0], 0)
+                grid.cells(band, sample.periods[-1], len(sample.periods))[1:] if with_outcomes else (values[:, :0], 0)
             )
             target = Panel(keys, start // 12, values[:, :0], values[:, :0])
             task = replace(
-                sample,
-                history=bare,
-                target=target,
-                values=values,
-                start=start,
-                active=long_enough(values, start),
+                sample, history=bare, target=target, values=values, start=start, active=long_enough(values, start)
             )
             yield task, window(*later, sample.periods)
 

@@ -40,9 +40,7 @@ def add(file: Any, name: str, dims: Sequence[str], values: Any, **attributes: st
 
 
 @contextmanager
-def create(
-    path: Path, grid: Field, leading: Mapping[str, int], simulated: bool, **attributes: str
-) -> Iterator[Any]:
+def create(path: Path, grid: Field, leading: Mapping[str, int], simulated: bool, **attributes: str) -> Iterator[Any]:
     """A file with `mean`, `q05` and `q95` over the `leading` dimensions, latitude and longitude."""
     import netCDF4
 
@@ -57,24 +55,8 @@ def create(
         )
         for name, size in leading.items():
             file.createDimension(name, size)
-        add(
-            file,
-            "latitude",
-            ["latitude"],
-            grid.latitude,
-            standard_name="latitude",
-            units="degrees_north",
-            axis="Y",
-        )
-        add(
-            file,
-            "longitude",
-            ["longitude"],
-            grid.longitude,
-            standard_name="longitude",
-            units="degrees_east",
-            axis="X",
-        )
+        add(file, "latitude", ["latitude"], grid.latitude, standard_name="latitude", units="degrees_north", axis="Y")
+        add(file, "longitude", ["longitude"], grid.longitude, standard_name="longitude", units="degrees_east", axis="X")
         for name, meaning in NAMES.items():
             variable = file.createVariable(
                 name, "f4", (*leading, "latitude", "longitude"), fill_value=np.float32("nan")

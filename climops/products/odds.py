@@ -26,15 +26,12 @@ def batches(record: Forecast, draws: int) -> Iterator[tuple[slice, np.ndarray, n
 
 
 def odds_and_means(
-    keys: pd.DataFrame,
-    record: Forecast,
-    decade: range,
-    thresholds: Mapping[int, Sequence[float]],
-    draws: int = DRAWS,
+    keys: pd.DataFrame, record: Forecast, decade: range, thresholds: Mapping[int, Sequence[float]], draws: int = DRAWS
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The table of odds, and the distribution of each series' decade mean.
 
     A record year beats every year before it, including those that are themselves only forecast.
+    Odds stay between 0.001 and 0.999: the tails are not known better than that.
     `thresholds` are by row of `keys`.
     """
     found, means = [], []
@@ -45,14 +42,7 @@ def odds_and_means(
         labels = {name: keys[name].to_numpy()[rows].repeat(len(spans)) for name in ("series", "variable")}
         found.append(
             pd.DataFrame(
-                labels
-                | {
-                    "event": event,
-                    "above": above,
-                    "first_year": first,
-                    "last_year": last,
-                    "odds": odds.ravel(),
-                }
+                labels | {"event": event, "above": above, "first_year": first, "last_year": last, "odds": odds.ravel()}
             )
         )
 
@@ -65,33 +55,21 @@ def odds_and_means(
         for step in range(shown.stop):
             is_record[:, step] = paths[:, step] > best
             best = np.fmax(best, paths[:, step])
-        add(rows, "record_year", np.nan, each_year, is_record[:, shown].mean(axis=2))
+        open_years = np.where(record.rows(part).over(years).scale[:, shown] > 0, 1, np.nan)
+        add(rows, "record_year", np.nan, each_year, is_record[:, shown].mean(axis=2) * open_years)
         add(rows, "any_record", np.nan, [five], is_record[:, at : at + 5].any(axis=1).mean(axis=1))
         for row in set(rows) & set(thresholds):
             path, one = paths[row - part.start], np.array([row])
             for above in thresholds[row]:
                 exceeds = 1 - record.rows([row]).over(years).odds_up_to(above)
-                add(one, "year_above", above, each_year, exceeds[:, shown])
-                add(
-                    one,
-                    "any_year_above",
-                    above,
-                    [five],
-                    (path[at : at + 5] > above).any(axis=0).mean(keepdims=True),
-                )
-                add(
-                    one,
-                    "mean_above",
-                    above,
-                    [five],
-                    (path[at : at + 5].mean(axis=0) > above).mean(keepdims=True),
-                )
+                add(one, "year_above", above, each_year, exceeds[:, shown] * open_years[row - part.start])
+                add(one, "any_year_above", above, [five], (path[at : at + 5] > above).any(axis=0).mean(keepdims=True))
+                add(one, "mean_above", above, [five], (path[at : at + 5].mean(axis=0) > above).mean(keepdims=True))
         decade_mean = paths[:, at : at + len(decade)].mean(axis=1)
-        means.append(
-            np.c_[decade_mean.mean(axis=1), np.quantile(decade_mean, list(QUANTILES.values()), axis=1).T]
-        )
+        means.append(np.c_[decade_mean.mean(axis=1), np.quantile(decade_mean, list(QUANTILES.values()), axis=1).T])
     table = pd.DataFrame(np.concatenate(means).astype(float), columns=["mean", *QUANTILES])
-    return pd.concat(found, ignore_index=True)[COLUMNS].round({"odds": 3}), table
+    chances = pd.concat(found, ignore_index=True).dropna(subset="odds")
+    return chances.assign(odds=chances.odds.round(3).clip(0.001, 0.999))[COLUMNS], table
 
 
 def write_trajectories(
@@ -106,16 +84,11 @@ def write_trajectories(
         paths[order] = np.sort(paths[order], axis=1)
     coords = {name: ("row", keys[name].to_numpy(object)) for name in ("series", "variable")}
     data = xr.DataArray(
-        paths,
-        dims=("row", "year", "draw"),
-        coords=coords | {"year": list(forecast.periods)},
-        name="temperature",
+        paths, dims=("row", "year", "draw"), coords=coords | {"year": list(forecast.periods)}, name="temperature"
     )
     data.attrs = {
         "units": "degC",
         "comment": "Use each place on its own: draws do not describe how places vary together."
         + (" Simulated data." if simulated else ""),
     }
-    data.to_netcdf(
-        path, encoding={"temperature": {"dtype": "int16", "scale_factor": 0.005, "_FillValue": -32768}}
-    )
+    data.to_netcdf(path, encoding={"temperature": {"dtype": "int16", "scale_factor": 0.005, "_FillValue": -32768}})

@@ -59,10 +59,7 @@ def table(task: Task, forecast: Forecast) -> pd.DataFrame:
     certain = np.eye(3)[scale.level(forecast.centre) - 1]
     odds = np.where(forecast.scale[..., None] == 0, certain, scale.odds(forecast))
     rows = forecast_rows(
-        task.keys,
-        forecast,
-        level=median_level(odds),
-        **dict(zip(ODDS, np.moveaxis(odds, -1, 0), strict=True)),
+        task.keys, forecast, level=median_level(odds), **dict(zip(ODDS, np.moveaxis(odds, -1, 0), strict=True))
     )
     rows[VALUES] = rows[VALUES].clip(lower=-1)  # emissions cannot fall by more than all
     return rows.drop(columns="variable")
@@ -82,9 +79,7 @@ def emissions(task: Task, forecast: Forecast, last_year: int) -> pd.DataFrame:
                 np.isnan(bands[:, column]), np.quantile(level, [0.05, 0.5, 0.95], axis=1).T, bands[:, column]
             )
         level = np.where(
-            np.isnan(observed[:, [column]]),
-            level if year in future.periods else np.nan,
-            observed[:, [column]],
+            np.isnan(observed[:, [column]]), level if year in future.periods else np.nan, observed[:, [column]]
         )
     index = pd.MultiIndex.from_product([task.keys.series, years], names=["series", "year"])
     return pd.DataFrame(bands.reshape(-1, 3), index, ["mt_q05", "mt_q50", "mt_q95"]).round(3)
@@ -119,10 +114,7 @@ def write(hindcast: Hindcast, issue: Issue, order: Order) -> dict[str, Any]:
     write_papers(table, issue, order, "warning")
     order.write("warning_countries.csv", _countries(task))
     drivers = fuels.drivers(
-        task.history.panels["eia"],
-        list(task.keys.series[task.active]),
-        task.target.annual[task.active],
-        scale,
+        task.history.panels["eia"], list(task.keys.series[task.active]), task.target.annual[task.active], scale
     )
     if drivers:
         order.write("warning_drivers.csv", pd.DataFrame(drivers))
@@ -132,12 +124,8 @@ def write(hindcast: Hindcast, issue: Issue, order: Order) -> dict[str, Any]:
         "scale": asdict(scale),
         "levels": world[world.kind == "forecast"][["year", "level", *ODDS]].to_dict("records"),
         "last_observed": world.year[world.kind == "observed"].max(),
-        "estimated_from_fuels": [
-            int(year) for year in world.year[world.kind == "estimated"] if year <= task.last[0]
-        ],
-        "paper_dropped": [
-            fuel for fuel in bilstm_svm_rf.FUELS if fuel not in bilstm_svm_rf.fuel_growth(task)
-        ],
+        "estimated_from_fuels": [int(year) for year in world.year[world.kind == "estimated"] if year <= task.last[0]],
+        "paper_dropped": [fuel for fuel in bilstm_svm_rf.FUELS if fuel not in bilstm_svm_rf.fuel_growth(task)],
         "countries": int(task.active.sum()) - 1,
         "notes": [f"Alerts are asked for on {code}, which has no forecast." for code in unknown],
     }

@@ -68,9 +68,7 @@ def fan(
             for year in range(int(first) + 1, int(last))
             if year % (10 if last - first < 70 else 20) == 0
         ],
-        "lines": [
-            (y(level), name) for name, level in (lines or {}).items() if ticks[0] <= level <= ticks[-1]
-        ],
+        "lines": [(y(level), name) for name, level in (lines or {}).items() if ticks[0] <= level <= ticks[-1]],
         "decade": x(rows.year[rows.kind == "forecast"].min() - 0.5),
         "observed": path(observed, "q50"),
         "median": path(~observed, "q50"),

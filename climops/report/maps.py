@@ -32,7 +32,7 @@ def paint(axes: Any, data: xr.DataArray, colours: str, low: float, high: float) 
     """A `[latitude, longitude]` array on `axes`. Returns the mesh."""
     lat, lon = (data[dim].values for dim in data.dims)
     mesh = axes.pcolormesh(lon, lat, data.values, cmap=colours, vmin=low, vmax=high, shading="nearest")
-    west, east, south, north = *axes.get_xlim(), *axes.get_ylim()
+    (west, east), (south, north) = axes.get_xlim(), axes.get_ylim()
     lines = coastlines("c" if east - west > 90 else "l")
     for shift in (0, 360) if east > 181 else (0,):
         axes.add_collection(
@@ -54,21 +54,15 @@ def draw(data: xr.DataArray, unit: str, colours: str) -> Figure:
     if min(data.shape) > 1:
         block = max(1, max(data.shape) // 20)
         smooth = (
-            data.rolling(
-                {dim: min(block, size) for dim, size in data.sizes.items()}, center=True, min_periods=1
-            )
+            data.rolling({dim: min(block, size) for dim, size in data.sizes.items()}, center=True, min_periods=1)
             .mean()
             .where(data.notnull())
         )
-        lines = axes.contour(
-            *(data[dim] for dim in data.dims[::-1]), smooth, levels=4, colors="#0008", linewidths=0.6
-        )
+        lines = axes.contour(*(data[dim] for dim in data.dims[::-1]), smooth, levels=4, colors="#0008", linewidths=0.6)
         axes.clabel(lines, fontsize=9, colors="black")
     return figure
 
 
 def data_uri(figure: Figure) -> str:
-    figure.savefig(
-        stream := io.BytesIO(), format="png", dpi=110, bbox_inches="tight", metadata={"Software": None}
-    )
+    figure.savefig(stream := io.BytesIO(), format="png", dpi=110, bbox_inches="tight", metadata={"Software": None})
     return "data:image/png;base64," + base64.b64encode(stream.getvalue()).decode()

@@ -30,25 +30,16 @@ def templates() -> jinja2.Environment:
         lstrip_blocks=True,
     )
     environment.filters |= {"percent": percent, "spans": year_spans, "figure": _figure}
-    environment.globals |= {
-        "MODELS": MODELS,
-        "PRODUCTS": PRODUCTS,
-        "TIERS": tiers.NAMES,
-        "VARIABLES": VARIABLES,
-    }
+    environment.globals |= {"MODELS": MODELS, "PRODUCTS": PRODUCTS, "TIERS": tiers.NAMES, "VARIABLES": VARIABLES}
     return environment
 
 
 def write(outlook: Outlook) -> None:
     record = outlook.record
-    tables = {
-        path.stem: read_csv(path) for path in outlook.folder.glob("*.csv") if not path.stem.endswith("_skill")
-    }
+    tables = {path.stem: read_csv(path) for path in outlook.folder.glob("*.csv") if not path.stem.endswith("_skill")}
     sections = {name: SECTIONS[name](outlook, tables) for name in record["products"]}
     ages = {
-        name: _age(source["newest"], record["as_of"])
-        for name, source in record["sources"].items()
-        if source["newest"]
+        name: _age(source["newest"], record["as_of"]) for name, source in record["sources"].items() if source["newest"]
     }
     html = templates().get_template("page.html").render(**record, sections=sections, ages=ages)
     (outlook.folder / "report.html").write_text(html, encoding="utf-8")
@@ -169,12 +160,7 @@ def _cities(outlook: Outlook, tables: dict[str, pd.DataFrame]) -> dict[str, Any]
     ).drop_duplicates("series")
     answers = tables.get("cities_papers")
     paper = {} if answers is None else answers.groupby(["series", "variable"])["mean"].mean().to_dict()
-    return {
-        "paper": paper,
-        "charted": charted,
-        "listed": _records(listed.head(CITIES_LISTED)),
-        "count": len(listed),
-    }
+    return {"paper": paper, "charted": charted, "listed": _records(listed.head(CITIES_LISTED)), "count": len(listed)}
 
 
 def _papers(answers: pd.DataFrame | None, published: pd.DataFrame) -> dict[str, list[dict[str, Any]]]:

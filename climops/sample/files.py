@@ -42,13 +42,11 @@ def write(folder: Path, today: date, settings: Settings) -> None:
     ):
         path(source, name).write_text(text, encoding="utf-8")
     with zipfile.ZipFile(path("eia", "INTL.zip"), "w") as archive:
-        archive.writestr(
-            zipfile.ZipInfo("INTL.txt"), _eia(world, settings.sample_countries), zipfile.ZIP_DEFLATED
-        )
+        archive.writestr(zipfile.ZipInfo("INTL.txt"), _eia(world, settings.sample_countries), zipfile.ZIP_DEFLATED)
     _cities(world, newest, settings.sample_cities, path("cities", "cities.csv"))
-    grid(
-        world, newest, settings.sample_grid_degrees, max(LOCAL_FIRST_YEAR, settings.era5_first_year)
-    ).to_netcdf(path("grid", "era5.nc"), format="NETCDF3_64BIT")
+    grid(world, newest, settings.sample_grid_degrees, max(LOCAL_FIRST_YEAR, settings.era5_first_year)).to_netcdf(
+        path("grid", "era5.nc"), format="NETCDF3_64BIT"
+    )
 
 
 def _months(values: np.ndarray, first_year: int, newest: int) -> list[tuple[int, int, float]]:
@@ -59,23 +57,17 @@ def _gistemp(world: World, newest: int) -> str:
     cells = [f"{value:.2f}".replace("0.", ".") for *_, value in _months(world.anomaly, 1880, newest)]
     cells += ["***"] * (-len(cells) % 12)
     rows = [f"{1880 + i // 12},{','.join(cells[i : i + 12])}" for i in range(0, len(cells), 12)]
-    return "\n".join(
-        ["Land-Ocean: Global Means (simulated)", f"Year,{','.join(MONTH_NAMES).title()}", *rows, ""]
-    )
+    return "\n".join(["Land-Ocean: Global Means (simulated)", f"Year,{','.join(MONTH_NAMES).title()}", *rows, ""])
 
 
 def _enso(world: World, newest: int) -> str:
     seasons = _months(np.convolve(world.enso, np.ones(3) / 3, "same"), 1950, newest - 1)
-    return "Simulated\nSEAS   YR  ANOM\n" + "".join(
-        f"{SEASONS[m - 1]}  {y} {value:5.2f}\n" for y, m, value in seasons
-    )
+    return "Simulated\nSEAS   YR  ANOM\n" + "".join(f"{SEASONS[m - 1]}  {y} {value:5.2f}\n" for y, m, value in seasons)
 
 
 def _co2(world: World, newest: int) -> str:
     ppm = _months(world.co2 + 3 * np.sin(2 * np.pi * world.time), 1958, newest)
-    return "# Simulated\n" + "".join(
-        f" {y} {m:4d} {y + (m - 0.5) / 12:11.4f} {value:11.2f}\n" for y, m, value in ppm
-    )
+    return "# Simulated\n" + "".join(f" {y} {m:4d} {y + (m - 0.5) / 12:11.4f} {value:11.2f}\n" for y, m, value in ppm)
 
 
 def _berkeley(world: World, newest: int) -> str:
@@ -83,44 +75,33 @@ def _berkeley(world: World, newest: int) -> str:
     seasons = 14.4 - 6 * np.cos(np.pi * np.arange(12) / 6)
     return (
         "% Simulated Global Land-Surface TMAX\n% Estimated Jan 1951-Dec 1980 monthly absolute temperature:\n"
-        f"% {' '.join(MONTH_NAMES).title()}\n% {' '.join(f'{value:.2f}' for value in seasons)}\n% Year, Month, Anomaly\n"
+        f"% {' '.join(MONTH_NAMES).title()}\n% {' '.join(f'{value:.2f}' for value in seasons)}\n% Year, Month, "
+        "Anomaly\n"
     ) + "".join(f"  {y} {m:5d} {value:9.3f}\n" for y, m, value in _months(anomaly, FIRST_YEAR, newest))
 
 
 def _prodes(world: World) -> str:
     areas = world.deforestation("states", 9, 1988, 1200)[:-2]
-    rows = (
-        f"{1988 + year};{area:.0f};Simulated state {state + 1}\n"
-        for (year, state), area in np.ndenumerate(areas)
-    )
+    rows = (f"{1988 + year};{area:.0f};Simulated state {state + 1}\n" for (year, state), area in np.ndenumerate(areas))
     return "year;areakm;uf\n" + "".join(rows)
 
 
 def _eia(world: World, countries: int) -> str:
     """Countries get codes that ISO leaves to users. As at EIA, fuel use is newer than emissions."""
     use = world.energy(countries)[:-2]
-    by_fuel = (
-        use[:, :3] * CO2_PER_QUAD[:, None] * (1 + 0.004 * world.noise("accounts", len(use), 3, countries + 1))
-    )[:-1]
-    series = {
-        CODES[fuel][0]: use[:, i] * (293 if fuel == "electricity" else 1) for i, fuel in enumerate(FUELS)
-    }
+    by_fuel = (use[:, :3] * CO2_PER_QUAD[:, None] * (1 + 0.004 * world.noise("accounts", len(use), 3, countries + 1)))[
+        :-1
+    ]
+    series = {CODES[fuel][0]: use[:, i] * (293 if fuel == "electricity" else 1) for i, fuel in enumerate(FUELS)}
     series |= {CODES[f"co2_{fuel}"][0]: by_fuel[:, i] for i, fuel in enumerate(FUELS[:3])}
     series[CODES["co2"][0]] = by_fuel.sum(axis=1)
     places = ["X" + "".join(letters) for letters in product(ascii_uppercase, repeat=2)][:countries]
     lines = []
     for code, values in series.items():
         kind, unit = code.rsplit("-", 1)
-        for place, column in {
-            "WORL": values.sum(axis=1),
-            **dict(zip(places, values.T, strict=False)),
-        }.items():
-            data = [[str(ENERGY_FIRST_YEAR + i), round(float(value), 6)] for i, value in enumerate(column)][
-                ::-1
-            ]
-            lines.append(
-                json.dumps({"series_id": f"INTL.{kind}-{place}-{unit}.A", "name": "Simulated", "data": data})
-            )
+        for place, column in {"WORL": values.sum(axis=1), **dict(zip(places, values.T, strict=False))}.items():
+            data = [[str(ENERGY_FIRST_YEAR + i), round(float(value), 6)] for i, value in enumerate(column)][::-1]
+            lines.append(json.dumps({"series_id": f"INTL.{kind}-{place}-{unit}.A", "name": "Simulated", "data": data}))
     return "\n".join(lines) + "\n"
 
 
@@ -135,8 +116,7 @@ def _cities(world: World, newest: int, count: int, path: Path) -> None:
         for i, (mean, half) in enumerate(zip(means.T.tolist(), ranges.T.tolist(), strict=True)):
             city = f"Simulated city {i + 1},{latitude[i]:.2f},{i * 137.5 % 360 - 180:.2f}"
             stream.writelines(
-                f"{city},{t},{m:.2f},{m - h:.2f},{m + h:.2f}\n"
-                for t, m, h in zip(when, mean, half, strict=True)
+                f"{city},{t},{m:.2f},{m - h:.2f},{m + h:.2f}\n" for t, m, h in zip(when, mean, half, strict=True)
             )
 
 
@@ -146,9 +126,7 @@ def grid(world: World, newest: int, degrees: float, first_year: int) -> xr.Datas
     count = newest + 1 - 12 * first_year
     kelvin = np.empty((count, len(latitude), len(longitude)), "float32")
     for row, value in enumerate(latitude):
-        kelvin[:, row] = (
-            world.local(f"grid {value}", np.full(len(longitude), value), first_year)[:count] + 273.15
-        )
+        kelvin[:, row] = world.local(f"grid {value}", np.full(len(longitude), value), first_year)[:count] + 273.15
     time = pd.date_range(f"{first_year}-01-01", periods=count, freq="MS")
     return xr.Dataset(
         {"t2m": (("valid_time", "latitude", "longitude"), kelvin, {"units": "K"})},

@@ -69,6 +69,4 @@ class World:
     def deforestation(self, name: str, places: int, first_year: int, usual: float) -> np.ndarray:
         """`[year, place]` in km²."""
         years = max(1, self.last_year + 1 - first_year)
-        return usual * np.exp(
-            0.5 * self.noise(f"{name} size", places) + 0.3 * self.red_noise(name, 0.8, years, places)
-        )
+        return usual * np.exp(0.5 * self.noise(f"{name} size", places) + 0.3 * self.red_noise(name, 0.8, years, places))

@@ -34,16 +34,12 @@ class Ledger:
     ) -> None:
         """Record one origin. `raw` forecasts have their models' own spreads, `issued` ones the widened."""
         band, known_at = self.band(task), (np.array(task.periods) + 1) * task.months - 1
-        losses = {
-            name: np.minimum(scores.crps(f, observed) / task.noise, WILDEST) for name, f in issued.items()
-        }
+        losses = {name: np.minimum(scores.crps(f, observed) / task.noise, WILDEST) for name, f in issued.items()}
         slot, slots = (band * len(known_at) + np.arange(len(known_at))), (len(self.bands) + 1) * len(known_at)
         # A range of leads is one piece of evidence, however many series and periods it has.
         length = np.diff(np.array([0, *self.bands, 12 * self.leads]) // task.months)
         for name, forecast in raw.items():
-            usual = np.minimum(np.abs(forecast.standard_quantiles(EVEN_LEVELS)), WILDEST).mean(axis=1)[
-                :, None
-            ]
+            usual = np.minimum(np.abs(forecast.standard_quantiles(EVEN_LEVELS)), WILDEST).mean(axis=1)[:, None]
             miss = np.minimum(np.abs(observed - forecast.centre) / forecast.scale, WILDEST) / usual
             cases = task.active[:, None] & np.isfinite(miss + losses[PUBLISHED])
             where = slot[cases]
@@ -66,9 +62,7 @@ class Ledger:
         """`[4, band]`: evidence, and the sums of misses, of losses, and of the blend's losses on the same cases."""
         rows = self._entries(name)
         rows = rows[rows[:, 1] <= cut]
-        return np.array(
-            [np.bincount(rows[:, 0].astype(int), column, len(self.bands) + 1) for column in rows.T[2:]]
-        )
+        return np.array([np.bincount(rows[:, 0].astype(int), column, len(self.bands) + 1) for column in rows.T[2:]])
 
     def widened(self, name: str, task: Task, forecast: Forecast) -> Forecast:
         evidence, misses, _, _ = self._known(name, task.history.cut)
@@ -92,23 +86,20 @@ def blend(members: Mapping[str, Forecast], weights: Mapping[str, np.ndarray], ba
         name: np.where(np.isfinite(members[name].centre + members[name].scale), weight[band], 0)
         for name, weight in weights.items()
     }
-    total = sum(shares.values())
+    total = np.sum(list(shares.values()), axis=0)
     shares = {name: share / np.where(total > 0, total, np.nan) for name, share in shares.items()}
 
     def mean(part: str) -> np.ndarray:
-        return np.sum(
-            [share * np.nan_to_num(getattr(members[name], part)) for name, share in shares.items()], axis=0
-        )
+        return np.sum([share * np.nan_to_num(getattr(members[name], part)) for name, share in shares.items()], axis=0)
 
     shape = None
     if any(members[name].shape is not None for name in shares):
+        # A series has one shape, taken from its first period so that it does not depend on the horizon.
+        first = np.arange(len(total)), (total > 0).argmax(axis=1)
         pull = {
-            name: np.nansum(share * members[name].scale, axis=1)[:, None] + 1e-30
-            for name, share in shares.items()
+            name: np.nan_to_num((share * members[name].scale)[first])[:, None] + 1e-30 for name, share in shares.items()
         }
-        shapes = {
-            name: NORMAL_SCORES if members[name].shape is None else members[name].shape for name in shares
-        }
-        shape = sum(pull[name] * shapes[name] for name in shares) / sum(pull.values())
+        shapes = {name: NORMAL_SCORES if members[name].shape is None else members[name].shape for name in shares}
+        shape = sum(pull[name] * shapes[name] for name in shares) / np.sum(list(pull.values()), axis=0)
     periods = next(iter(members.values())).periods
     return Forecast(periods, mean("centre"), mean("scale"), mean("lasting").clip(0, 1), shape)

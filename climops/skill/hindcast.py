@@ -46,9 +46,7 @@ class Problem:
 
     def models(self, without: Iterable[str] = ()) -> list[Model]:
         """The members of the blend."""
-        return [
-            model for model in MODELS.values() if model.prior.get(self.name) and model.name not in without
-        ]
+        return [model for model in MODELS.values() if model.prior.get(self.name) and model.name not in without]
 
 
 @dataclass
@@ -78,9 +76,7 @@ class Hindcast:
         if self.whole is None:
             return
         problem = self.problem
-        learnt = [
-            year for year in range(problem.first_origin, max(cuts) // 12) if december(year) < self.newest
-        ]
+        learnt = [year for year in range(problem.first_origin, max(cuts) // 12) if december(year) < self.newest]
         steps = {december(year): year + problem.leads for year in learnt}
         steps |= {cut: max(last, steps.get(cut, last)) for cut, last in cuts.items()}
         drivers = {}
@@ -118,9 +114,7 @@ class Hindcast:
         if year >= self.problem.scored_from:
             self.sums.append(score(self.problem, task, issued, observed))
             pair = [issued.get(name, issued[PUBLISHED]) for name in (PUBLISHED, self.problem.baseline)]
-            errors = [
-                np.nansum((each.centre - observed)[:, : 12 // task.months] ** 2, axis=1) for each in pair
-            ]
+            errors = [np.nansum((each.centre - observed)[:, : 12 // task.months] ** 2, axis=1) for each in pair]
             self.first_year_errors = self.first_year_errors + np.array(errors)
 
     def observed(self, periods: range) -> np.ndarray:
@@ -128,9 +122,7 @@ class Hindcast:
         return self.whole.observed(periods)
 
 
-def score(
-    problem: Problem, task: Task, forecasts: Mapping[str, Forecast], observed: np.ndarray
-) -> pd.DataFrame:
+def score(problem: Problem, task: Task, forecasts: Mapping[str, Forecast], observed: np.ndarray) -> pd.DataFrame:
     """Weighted sums of every score, by model, group and years from the origin."""
     origin, groups = task.history.cut // 12, problem.groups(task)
     weights = np.array(list(groups.values()), float)
@@ -143,8 +135,6 @@ def score(
         sums = {"n": (weights > 0) @ seen.astype(float), "weight": weights @ seen}
         sums |= {name: weights @ np.where(seen, values, 0) for name, values in cases.items()}
         totals.append(np.add.reduceat(np.stack(list(sums.values()), axis=-1), starts, axis=1))
-    index = pd.MultiIndex.from_product(
-        [forecasts, groups, [origin], leads], names=["model", "group", "origin", "lead"]
-    )
+    index = pd.MultiIndex.from_product([forecasts, groups, [origin], leads], names=["model", "group", "origin", "lead"])
     table = pd.DataFrame(np.reshape(totals, (len(index), -1)), index, list(sums)).reset_index()
     return table[table.n > 0].astype({"n": int})

@@ -50,8 +50,7 @@ class Issuer:
         weights = self.ledger.weights(priors, task.history.cut)
         members = {
             name: replace(
-                issued[name],
-                centre=np.where(self.plausible(task, name, raw[name]), issued[name].centre, np.nan),
+                issued[name], centre=np.where(self.plausible(task, name, raw[name]), issued[name].centre, np.nan)
             )
             for name in priors
         }

@@ -15,17 +15,13 @@ def crps(forecast: Forecast, observed: np.ndarray) -> np.ndarray:
     if forecast.shape is None:
         return scoringrules.crps_normal(observed, forecast.centre, forecast.scale, backend="numpy")
     members = forecast.quantiles(EVEN_LEVELS)
-    return scoringrules.crps_ensemble(
-        observed, members, estimator="qd", sorted_ensemble=True, backend="numpy"
-    )
+    return scoringrules.crps_ensemble(observed, members, estimator="qd", sorted_ensemble=True, backend="numpy")
 
 
 def rps(odds: np.ndarray, observed: np.ndarray, *, scale: Scale) -> np.ndarray:
     """The ranked probability score of `odds[..., level]`, as the mean over the two boundaries."""
     happened = observed[..., None] <= np.array([scale.low, scale.high])
-    return np.where(
-        np.isnan(observed), np.nan, ((odds.cumsum(axis=-1)[..., :2] - happened) ** 2).mean(axis=-1)
-    )
+    return np.where(np.isnan(observed), np.nan, ((odds.cumsum(axis=-1)[..., :2] - happened) ** 2).mean(axis=-1))
 
 
 def cases(forecast: Forecast, observed: np.ndarray, *, scale: Scale | None = None) -> dict[str, np.ndarray]:

@@ -66,9 +66,7 @@ class Source:
     may_drop_series: bool = False
 
 
-def tidy(
-    series: Any, variable: Any, year: Any, month: Any, value: Any, provider: str, **more: Any
-) -> pd.DataFrame:
+def tidy(series: Any, variable: Any, year: Any, month: Any, value: Any, provider: str, **more: Any) -> pd.DataFrame:
     """One row per known value. `month` is 1-12, or 0 for a whole year."""
     columns = {"value": value, "series": series, "variable": variable, "year": year, "month": month}
     columns |= {"provider": provider, **more}

@@ -38,9 +38,7 @@ class Dataset:
         if self.pull.distrust_hints():
             self.pull.note_asked()
             return expected
-        collection = self.pull.json(
-            f"{self.pull.settings.urls.cds.rstrip('/')}/catalogue/v1/collections/{self.name}"
-        )
+        collection = self.pull.json(f"{self.pull.settings.urls.cds.rstrip('/')}/catalogue/v1/collections/{self.name}")
         end = collection["extent"]["temporal"]["interval"][0][1]
         return date.fromisoformat(end[:10]) if end else expected
 
@@ -57,9 +55,7 @@ class Dataset:
         try:
             results = self._call(job.get_results)
             if results.content_length > self.pull.max_bytes:
-                raise OversizeError(
-                    f"the CDS result is {results.content_length / 1e6:,.0f} MB, over the limit"
-                )
+                raise OversizeError(f"the CDS result is {results.content_length / 1e6:,.0f} MB, over the limit")
         except ProviderError as error:
             if not isinstance(error, BrokenConnectionError | RefusedError):
                 self._remember(None)
@@ -92,9 +88,7 @@ class Dataset:
     def _submitted(self, request: dict[str, Any]) -> Any:
         cost = self._call(self._client.client.estimate_costs, self.name, request)
         if cost.get("cost", 0) > cost.get("limit", float("inf")):
-            raise OversizeError(
-                f"the CDS prices the request at {cost['cost']:g}, over its limit of {cost['limit']:g}"
-            )
+            raise OversizeError(f"the CDS prices the request at {cost['cost']:g}, over its limit of {cost['limit']:g}")
         job = self._once(self._client.retrieve, self.name, request)  # a retry could start a second job
         self._remember({"id": job.request_id, "request": request})
         return job
@@ -117,19 +111,11 @@ class Dataset:
 
         class Session(requests.Session):
             def request(self, *args: Any, **kwargs: Any) -> requests.Response:
-                return super().request(*args, **kwargs | {"timeout": pull.timeout()})
+                kwargs["timeout"] = pull.timeout()
+                return super().request(*args, **kwargs)
 
-        quiet = {
-            f"{level}_callback": lambda *args, **kwargs: None
-            for level in ("debug", "info", "warning", "error")
-        }
-        options = {
-            "wait_until_complete": False,
-            "retry_max": 1,
-            "sleep_max": 0,
-            "progress": False,
-            "delete": False,
-        }
+        quiet = {f"{level}_callback": lambda *args, **kwargs: None for level in ("debug", "info", "warning", "error")}
+        options = {"wait_until_complete": False, "retry_max": 1, "sleep_max": 0, "progress": False, "delete": False}
         with warnings.catch_warnings(action="ignore"):
             return self._call(
                 cdsapi.Client, pull.settings.urls.cds.rstrip("/"), key, session=Session(), **options, **quiet
@@ -155,9 +141,7 @@ class Dataset:
         message = " ".join(self.pull.settings.redact(message).split())
         status = 0 if response is None else response.status_code
         if status == 401:
-            return ProviderError(
-                "the CDS refused the key. Copy the personal access token from your CDS profile"
-            )
+            return ProviderError("the CDS refused the key. Copy the personal access token from your CDS profile")
         if "licences not accepted" in message:
             page = re.findall(r"https?://\S+", message)[-1].rstrip(".")
             return ProviderError(f"the licence of {self.name} has not been accepted. Accept it at {page}")

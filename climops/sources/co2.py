@@ -9,9 +9,7 @@ from climops.sources.base import RawFile, Source, newest_file, tidy
 def read(file: RawFile) -> pd.DataFrame:
     cells = text.number_rows(text.decode(file.path.read_bytes()), 4)  # year, month, decimal date, mean
     ppm = text.numbers(cells[[4]])[4]
-    return tidy(
-        "Mauna Loa", "ppm", text.years(cells[1]), text.month_numbers(cells[2]), ppm.where(ppm > 0), "NOAA GML"
-    )
+    return tidy("Mauna Loa", "ppm", text.years(cells[1]), text.month_numbers(cells[2]), ppm.where(ppm > 0), "NOAA GML")
 
 
 SOURCE = Source(

@@ -11,9 +11,7 @@ SEASONS = ("DJF", "JFM", "FMA", "MAM", "AMJ", "MJJ", "JJA", "JAS", "ASO", "SON",
 
 def read(file: RawFile) -> pd.DataFrame:
     _, cells = text.read_table(
-        text.decode(file.path.read_bytes()),
-        lambda names: {"seas", "yr", "anom"} <= set(names),
-        "SEAS, YR, ANOM",
+        text.decode(file.path.read_bytes()), lambda names: {"seas", "yr", "anom"} <= set(names), "SEAS, YR, ANOM"
     )
     middle = pd.Index(SEASONS).get_indexer(cells.seas.str.upper())
     if (wrong := (middle < 0) | (cells.anom == "")).any():

@@ -16,9 +16,7 @@ OTHER_PRODUCTS = re.compile(r"airs|hemispher|zonal|\b[ns]h\b|station|land.only|s
 def read(file: RawFile) -> pd.DataFrame:
     months = list(text.MONTH_NAMES)
     content = text.decode(file.path.read_bytes())
-    title, cells = text.read_table(
-        content, lambda names: {"year", *months} <= set(names), "Year, Jan, ..., Dec"
-    )
+    title, cells = text.read_table(content, lambda names: {"year", *months} <= set(names), "Year, Jan, ..., Dec")
     headline = " ".join(title.strip().split("\n")[0].strip('",;#').split())
     if OTHER_PRODUCTS.search(title):
         raise UnreadableError(f"it holds {headline!r}, not GISTEMP's global land-ocean means")
@@ -27,11 +25,7 @@ def read(file: RawFile) -> pd.DataFrame:
         raise UnreadableError("it has no rows of data")
     # GISS pads the newest row with asterisks, and a spreadsheet with separators; a cut row has neither.
     last_line = content.rstrip("\n").rsplit("\n", 1)[-1]
-    if (
-        cells.iloc[-1, -1] == ""
-        and re.match(r"\W*\d{4}", last_line)
-        and not re.search(r'[,;\t|"]{2}$', last_line)
-    ):
+    if cells.iloc[-1, -1] == "" and re.match(r"\W*\d{4}", last_line) and not re.search(r'[,;\t|"]{2}$', last_line):
         raise UnreadableError(f"it is cut short in the row for {cells.year.iloc[-1]}")
     values = text.numbers(cells[months]).to_numpy().ravel()
     if np.all(np.nan_to_num(values) % 1 == 0):  # the text table is in hundredths of a degree

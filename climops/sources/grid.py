@@ -96,9 +96,7 @@ def snapshots(files: list[RawFile], rows: slice, columns: slice) -> xr.DataArray
         with netcdf.temperature(file.path) as data:
             if data.indexes["time"].to_period("M").value_counts().max() != 2:
                 return None
-            parts.append(
-                netcdf.celsius(data.sortby(["latitude", "longitude"]).isel(latitude=rows, longitude=columns))
-            )
+            parts.append(netcdf.celsius(data.sortby(["latitude", "longitude"]).isel(latitude=rows, longitude=columns)))
     return xr.concat(parts, "time").sortby("time").drop_duplicates("time")
 
 
@@ -134,22 +132,12 @@ def read(file: RawFile) -> pd.DataFrame:
         when = maps.indexes["time"]
         provider = file.meta.get("provider", "file")
         tables += [
-            tidy(
-                name,
-                variable,
-                when.year,
-                when.month,
-                values.values,
-                provider,
-                preliminary=maps.preliminary.values,
-            )
+            tidy(name, variable, when.year, when.month, values.values, provider, preliminary=maps.preliminary.values)
             for variable, values in summary.items()
         ]
     if not tables and not file.meta:
         raise UnreadableError("it holds no whole month")
-    return concat(tables or [tidy("", "", [], [], [], "", preliminary=False)]).assign(
-        arrival=spans.arrival(file)
-    )
+    return concat(tables or [tidy("", "", [], [], [], "", preliminary=False)]).assign(arrival=spans.arrival(file))
 
 
 def combine(tables: list[pd.DataFrame]) -> pd.DataFrame:
@@ -183,12 +171,7 @@ def field(table: pd.DataFrame, files: list[RawFile], folder: Path) -> Field:
     origin = "ERA5" if files[0].meta else f"the file {files[0].name}"
     quantity = "sea_surface_temperature" if maps.name in netcdf.SEA else "air_temperature"
     return Field.from_cube(
-        cube,
-        start,
-        maps.latitude.values.astype(float),
-        maps.longitude.values,
-        origin=origin,
-        quantity=quantity,
+        cube, start, maps.latitude.values.astype(float), maps.longitude.values, origin=origin, quantity=quantity
     )
 
 

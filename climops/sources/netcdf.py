@@ -15,11 +15,7 @@ from climops.errors import UnreadableError
 from climops.sources import text
 
 SIGNATURES = (b"CDF", b"\x89HDF")
-AXES = {
-    "time": ("valid_time", "time", "date", "t"),
-    "latitude": ("latitude", "lat"),
-    "longitude": ("longitude", "lon"),
-}
+AXES = {"time": ("valid_time", "time", "date", "t"), "latitude": ("latitude", "lat"), "longitude": ("longitude", "lon")}
 AIR = ("t2m", "2t", "var_2t", "2m_temperature", "tas", "air", "tmp", "temperature", "air_temperature")
 SEA = ("sst", "tos", "analysed_sst", "sea_surface_temperature")
 FINAL_EXPVER = 1
@@ -65,15 +61,11 @@ def _with_usual_axes(data: xr.DataArray) -> xr.DataArray:
     for axis, aliases in AXES.items():
         known = {str(name).lower(): name for name, c in data.coords.items() if c.ndim <= 1}
         known |= {
-            c.attrs["standard_name"]: n
-            for n, c in data.coords.items()
-            if n in data.dims and "standard_name" in c.attrs
+            c.attrs["standard_name"]: n for n, c in data.coords.items() if n in data.dims and "standard_name" in c.attrs
         }
         name = next((known[alias] for alias in aliases if alias in known), None)
         if name is None:
-            raise UnreadableError(
-                f"it has no {axis} axis; its dimensions are {', '.join(map(str, data.dims))}"
-            )
+            raise UnreadableError(f"it has no {axis} axis; its dimensions are {', '.join(map(str, data.dims))}")
         if data[name].ndim == 0:
             data = data.expand_dims(name)
         elif name not in data.dims:
@@ -82,9 +74,7 @@ def _with_usual_axes(data: xr.DataArray) -> xr.DataArray:
             data = data.drop_vars(axis, errors="ignore").rename({name: axis})
     extra = [dim for dim in data.dims if dim not in (*AXES, "expver")]
     if several := [str(dim) for dim in extra if data.sizes[dim] > 1]:
-        raise UnreadableError(
-            f"it has several values along {several[0]}; give one temperature per cell and time"
-        )
+        raise UnreadableError(f"it has several values along {several[0]}; give one temperature per cell and time")
     longitude = data.longitude.astype(float)
     # A region keeps its own longitudes only if wrapping would tear it in two.
     wrapped = (longitude + 180) % 360 - 180
@@ -102,7 +92,8 @@ def _times(axis: xr.DataArray) -> pd.DatetimeIndex:
         if axis.dtype.kind == "O" and hasattr(axis.values[0], "calendar"):
             return pd.to_datetime(
                 [
-                    f"{t.year}-{t.month}-{min(t.day, pd.Period(year=t.year, month=t.month, freq='M').days_in_month)} {t.hour}:00"
+                    f"{t.year}-{t.month}-{min(t.day, pd.Period(year=t.year, month=t.month, freq='M').days_in_month)} "
+                    f"{t.hour}:00"
                     for t in axis.values
                 ]
             )
@@ -113,9 +104,7 @@ def _times(axis: xr.DataArray) -> pd.DatetimeIndex:
 
 def celsius(data: xr.DataArray) -> xr.DataArray:
     """Load the values in °C, with final data in place of preliminary and a `preliminary` flag over time."""
-    unit = (
-        text.column_name(str(data.attrs.get("units", ""))).replace("degrees", "deg").replace("degree", "deg")
-    )
+    unit = text.column_name(str(data.attrs.get("units", ""))).replace("degrees", "deg").replace("degree", "deg")
     unit = unit.replace("_", "").removeprefix("deg")
     if unit not in ("k", "kelvin", "c", "celsius"):
         raise UnreadableError(f"its unit is {data.attrs.get('units', 'not given')!r}; expected kelvin or °C")

@@ -54,9 +54,7 @@ def _read_table(content: str) -> pd.DataFrame:
         lambda names: "year" in names and {*names} & {*AREA_COLUMNS} and {*names} & {"uf", "municipality"},
         "year, areakm, and uf or municipality",
     )
-    area = text.numbers(cells[[next(name for name in AREA_COLUMNS if name in cells)]], thousands=True).iloc[
-        :, 0
-    ]
+    area = text.numbers(cells[[next(name for name in AREA_COLUMNS if name in cells)]], thousands=True).iloc[:, 0]
     year = text.years(cells.year)
     if "municipality" not in cells:
         return tidy(cells.uf.astype(str).str.title(), "state", year, 0, area, "INPE table")
@@ -99,8 +97,7 @@ def combine(tables: list[pd.DataFrame]) -> pd.DataFrame:
     listed = codes.series.astype(str)
     listed = listed.where(~listed.duplicated(keep=False), listed + " " + codes.value.astype(int).astype(str))
     names = {
-        str(int(code)): name.title()
-        for code, name in [*STATE_CODES.items(), *zip(codes.value, listed, strict=True)]
+        str(int(code)): name.title() for code, name in [*STATE_CODES.items(), *zip(codes.value, listed, strict=True)]
     }
     table["series"] = table.series.map(lambda code: names.get(code, code)).astype("category")
     newest = table["rank"] == table.groupby(KEY, observed=True)["rank"].transform("max")

@@ -106,9 +106,7 @@ class Pull:
         request["headers"] = {"User-Agent": f"climops/{__version__}", **request.get("headers", {})}
         try:
             with (
-                httpx.stream(
-                    "GET", url, timeout=self.timeout(), follow_redirects=True, **request
-                ) as response,
+                httpx.stream("GET", url, timeout=self.timeout(), follow_redirects=True, **request) as response,
                 target.open("wb") as stream,
             ):
                 if int(response.headers.get("Content-Length", 0)) > self.max_bytes:
@@ -143,9 +141,7 @@ class Pull:
         if held and response.status_code == 304:
             return held
         validators = {"If-None-Match": "ETag", "If-Modified-Since": "Last-Modified"}
-        conditions = {
-            ask: response.headers[got] for ask, got in validators.items() if got in response.headers
-        }
+        conditions = {ask: response.headers[got] for ask, got in validators.items() if got in response.headers}
         file = self.keep(path, name, {})
         self.memo["seen"][name] = {"url": url, "sha256": file.sha256, "conditions": conditions}
         return file

@@ -41,17 +41,11 @@ class Record:
         fetched = max((date.fromisoformat(file.meta["fetched"]) for file in files), default=date.min)
         age = (self.pull.today - fetched).days
         asked_today = age == 0 and any(file.meta["asked"] >= self.newest for file in files)
-        if (
-            self.pull.refresh
-            or age > RECHECK_PRELIMINARY_DAYS
-            or (self.newest not in held and not asked_today)
-        ):
+        if self.pull.refresh or age > RECHECK_PRELIMINARY_DAYS or (self.newest not in held and not asked_today):
             have, last = final, self.newest
         else:
             have, last = held, min(self.newest, max(held))
-        return _runs(m for m in range(12 * self.pull.settings.era5_first_year, last + 1) if m not in have)[
-            ::-1
-        ]
+        return _runs(m for m in range(12 * self.pull.settings.era5_first_year, last + 1) if m not in have)[::-1]
 
     def get(self, span: range) -> None:
         """Add a span, in halves if the provider finds it too large."""
@@ -79,9 +73,7 @@ class Record:
         # The newest months may be trimmed without notice, which is normal. Any other shortfall is not.
         expected = [m for m in span if m < self.newest - 1 or m <= max(got, default=-1)]
         if lacking := sorted(set(expected) - set(got)):
-            raise ProviderError(
-                f"the download for {asked} lacks {len(lacking)} months, first {label(lacking[0])}"
-            )
+            raise ProviderError(f"the download for {asked} lacks {len(lacking)} months, first {label(lacking[0])}")
         if not got:
             return
         if "preliminary" in table and table.preliminary.any():

@@ -67,14 +67,12 @@ def column_name(cell: str) -> str:
     return re.sub(r"[\W_]+", "_", cell.casefold()).strip("_")
 
 
-def read_table(text: str, is_header: Callable[[list[str]], bool], expected: str) -> tuple[str, pd.DataFrame]:
+def read_table(text: str, is_header: Callable[[list[str]], object], expected: str) -> tuple[str, pd.DataFrame]:
     """The lines above the header, and the cells below it as categories, indexed by line number."""
     above: list[str] = []
     for line in islice(io.StringIO(text[:1_000_000]), 100):
         for separator in (",", ";", "\t", "|", " "):
-            cells = next(
-                csv.reader([line.strip(" \n")[:100_000]], delimiter=separator, skipinitialspace=True)
-            )
+            cells = next(csv.reader([line.strip(" \n")[:100_000]], delimiter=separator, skipinitialspace=True))
             names = [column_name(cell) for cell in cells]
             if len(names) > 1 and is_header(names):
                 body = text[sum(map(len, above)) + len(line) :]
@@ -123,9 +121,7 @@ def numbers(cells: pd.DataFrame, *, thousands: bool = False, markers: tuple[str,
         markers: The provider's own signs for a missing value.
     """
     columns = {name: cells[name].astype("category").cat.remove_unused_categories() for name in cells}
-    written = pd.Index(
-        sorted({cell for column in columns.values() for cell in column.cat.categories}), dtype=str
-    )
+    written = pd.Index(sorted({cell for column in columns.values() for cell in column.cat.categories}), dtype=str)
     absent = written.str.fullmatch(MISSING) | written.str.lower().isin(markers)
     plain = written.str.replace("−", "-").str.replace(r"(?<=\d)[\s'’](?=\d{3})|\s*°C$", "", regex=True)
     if thousands:
@@ -144,9 +140,7 @@ def numbers(cells: pd.DataFrame, *, thousands: bool = False, markers: tuple[str,
 
 def _grouping_mark(written: pd.Index) -> str:
     unclear = written.str.fullmatch(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
-    decimal = set(
-        written[~unclear].str.extract(r"^[^.,]*([.,])[^.,]*$|([.,])(?!\d{3}$)\d+$").stack().dropna()
-    )
+    decimal = set(written[~unclear].str.extract(r"^[^.,]*([.,])[^.,]*$|([.,])(?!\d{3}$)\d+$").stack().dropna())
     decimal |= set(written.str.extract(r"\.\d{3}(,)\d{3}$|,\d{3}(\.)\d{3}$").stack().dropna())
     repeated = set(written.str.extract(r"([.,])\d{3}\1").stack().dropna())
     marks = {"," if mark == "." else "." for mark in decimal} | repeated
@@ -203,9 +197,7 @@ def number_rows(text: str, width: int) -> pd.DataFrame:
         if re.match(r'[\s",;]*\d{4}(?![-/\d])', line):
             commas_split = not re.search(r"[;\t]|\d +[-\d]", line)
             separator = "," if commas_split else " "
-            cells = next(
-                csv.reader([re.sub(r"[;\t]", " ", line)], delimiter=separator, skipinitialspace=True)
-            )
+            cells = next(csv.reader([re.sub(r"[;\t]", " ", line)], delimiter=separator, skipinitialspace=True))
             rows[number] = [cell.strip() for cell in cells if cell.strip()]
     if not rows:
         raise UnreadableError("it has no rows that start with a year")
@@ -213,6 +205,4 @@ def number_rows(text: str, width: int) -> pd.DataFrame:
     for number, cells in rows.items():
         if len(cells) < full:
             raise UnreadableError(f"line {number} is cut short")
-    return pd.DataFrame(
-        [cells[:width] for cells in rows.values()], index=list(rows), columns=range(1, width + 1)
-    )
+    return pd.DataFrame([cells[:width] for cells in rows.values()], index=list(rows), columns=range(1, width + 1))

@@ -32,9 +32,7 @@ def load(home: Home, sha256: str) -> dict[str, np.ndarray]:
         return dict(arrays)
 
 
-def save(
-    home: Home, product: str, model: str, trained: Mapping[int, tuple[str, Mapping[str, np.ndarray]]]
-) -> None:
+def save(home: Home, product: str, model: str, trained: Mapping[int, tuple[str, Mapping[str, np.ndarray]]]) -> None:
     """Store each origin's inputs and fit, all or none.
 
     A fit whose `unfinished` is true ran out of time. It is used, and the next training resumes it.
@@ -44,15 +42,7 @@ def save(
         for origin, (inputs, fit) in trained.items():
             np.savez_compressed(folder / "fit.npz", allow_pickle=False, **fit)
             rows.append(
-                (
-                    product,
-                    model,
-                    origin,
-                    inputs,
-                    home.keep(folder / "fit.npz"),
-                    not fit.get("unfinished"),
-                    now(),
-                )
+                (product, model, origin, inputs, home.keep(folder / "fit.npz"), not fit.get("unfinished"), now())
             )
     with home.transaction() as db:
         db.executemany("INSERT INTO fits VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", rows)

@@ -72,9 +72,7 @@ class Home:
         path.mkdir(parents=True, exist_ok=True)
         version = self.rows("PRAGMA user_version")[0][0]
         if version > FORMAT:
-            raise ClimopsError(
-                f"{path} has format {version}; this climops reads up to {FORMAT}. Upgrade climops."
-            )
+            raise ClimopsError(f"{path} has format {version}; this climops reads up to {FORMAT}. Upgrade climops.")
         if version == 0:
             with self.transaction() as db:
                 db.executescript(SCHEMA)
@@ -111,9 +109,7 @@ class Home:
         try:
             held = filelock.FileLock(self.path / "lock").acquire(timeout=wait_s)
         except filelock.Timeout:
-            raise ClimopsError(
-                f"Another climops run has been writing to {self.path} for over {wait_s:g} s."
-            ) from None
+            raise ClimopsError(f"Another climops run has been writing to {self.path} for over {wait_s:g} s.") from None
         with held:
             shutil.rmtree(self.path / "scratch", ignore_errors=True)  # what a killed run left
             yield

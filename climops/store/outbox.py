@@ -15,12 +15,8 @@ class Alert:
 
 def add(db: sqlite3.Connection, alert: Alert, channels: list[str], outlook: str | None = None) -> None:
     """Record an alert inside the caller's transaction, together with whatever caused it."""
-    db.execute(
-        "INSERT INTO alerts VALUES (NULL, ?, ?, ?, ?, ?)", (alert.id, outlook, alert.title, alert.body, now())
-    )
-    db.executemany(
-        "INSERT INTO deliveries (alert, channel) VALUES (?, ?)", [(alert.id, key) for key in channels]
-    )
+    db.execute("INSERT INTO alerts VALUES (NULL, ?, ?, ?, ?, ?)", (alert.id, outlook, alert.title, alert.body, now()))
+    db.executemany("INSERT INTO deliveries (alert, channel) VALUES (?, ?)", [(alert.id, key) for key in channels])
 
 
 def unsent(home: Home) -> list[tuple[Alert, str]]:
@@ -35,9 +31,7 @@ def readdress(home: Home, channels: list[str]) -> None:
             with home.transaction() as db:
                 pairs = [(alert.id, key) for key in channels]
                 if (
-                    db.executemany(
-                        "INSERT OR IGNORE INTO deliveries (alert, channel) VALUES (?, ?)", pairs
-                    ).rowcount
+                    db.executemany("INSERT OR IGNORE INTO deliveries (alert, channel) VALUES (?, ?)", pairs).rowcount
                     > 0
                 ):
                     db.execute("DELETE FROM deliveries WHERE alert = ? AND channel = ?", (alert.id, channel))

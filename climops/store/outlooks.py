@@ -45,8 +45,7 @@ def publish(home: Home, draft: Outlook, alert: outbox.Alert | None, channels: li
     flush(folder.parent)
     with home.transaction() as db:
         db.execute(
-            "INSERT INTO outlooks VALUES (NULL, ?, ?, ?, ?)",
-            (record["id"], record["key"], record["as_of"], now()),
+            "INSERT INTO outlooks VALUES (NULL, ?, ?, ?, ?)", (record["id"], record["key"], record["as_of"], now())
         )
         if alert:
             outbox.add(db, alert, channels, record["id"])
@@ -56,10 +55,7 @@ def publish(home: Home, draft: Outlook, alert: outbox.Alert | None, channels: li
 
 def repair(home: Home) -> None:
     """Point `latest` at the newest committed outlook, and clear away folders that were never committed."""
-    root, committed = (
-        home.path / "outlooks",
-        [row["id"] for row in home.rows("SELECT id FROM outlooks ORDER BY seq")],
-    )
+    root, committed = (home.path / "outlooks", [row["id"] for row in home.rows("SELECT id FROM outlooks ORDER BY seq")])
     link = root / "latest"
     if committed and not (link.is_symlink() and link.readlink().name == committed[-1]):
         if link.is_dir() and not link.is_symlink():  # a backup tool followed the link

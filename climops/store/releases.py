@@ -27,9 +27,7 @@ class View:
 
 def in_use(home: Home) -> dict[str, str]:
     """The last good release of each source that has one."""
-    return {
-        row["name"]: row["release"] for row in home.rows("SELECT * FROM sources WHERE release IS NOT NULL")
-    }
+    return {row["name"]: row["release"] for row in home.rows("SELECT * FROM sources WHERE release IS NOT NULL")}
 
 
 def files(home: Home, release: str | None) -> list[RawFile]:
@@ -68,9 +66,7 @@ def _combined(home: Home, source: str, release: str, code: str) -> pd.DataFrame:
 def _read(home: Home, source: str, name: str, sha256: str, meta: dict[str, Any], code: str) -> pd.DataFrame:
     path = home.blob(sha256)
     if not path.exists() or file_hash(path) != sha256:
-        raise UnreadableError(
-            f"{name}: the stored copy {path} is missing or damaged; restore it from a backup"
-        )
+        raise UnreadableError(f"{name}: the stored copy {path} is missing or damaged; restore it from a backup")
     try:
         rows = SOURCES[source].read(RawFile(name, sha256, path, meta))
     except UnreadableError as error:
@@ -100,7 +96,7 @@ def submit(home: Home, source: str, candidate: Iterable[RawFile]) -> str | None:
         previous = table(home, source, last_good) if last_good else None
         verdict = gate.judge(SOURCES[source], rows, previous, home.path / "validation")
         if verdict.faults:
-            names = ", ".join(name for name, *_ in manifest[:3]) + (", ..." if len(manifest) > 3 else "")
+            names = ", ".join(str(name) for name, *_ in manifest[:3]) + (", ..." if len(manifest) > 3 else "")
             verdict = gate.Verdict([f"{names}: {'; '.join(verdict.faults)}"], verdict.waivable)
     detail = verdict.faults[0] if verdict.faults else verdict.changes
     record(home, source, release, last_good, not verdict.faults, detail, waivable=verdict.waivable)
@@ -108,14 +104,7 @@ def submit(home: Home, source: str, candidate: Iterable[RawFile]) -> str | None:
 
 
 def record(
-    home: Home,
-    source: str,
-    release: str,
-    against: str | None,
-    accepted: bool,
-    detail: str,
-    *,
-    waivable: bool = False,
+    home: Home, source: str, release: str, against: str | None, accepted: bool, detail: str, *, waivable: bool = False
 ) -> None:
     with home.transaction() as db:
         values = (source, release, against, code_version(), accepted, waivable, detail, now())

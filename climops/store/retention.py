@@ -23,27 +23,19 @@ def prune(home: Home, keep: int) -> None:
     needed = {each["release"] for recipe in recipes for each in recipe["inputs"].values()}
     needed |= {source["release"] for o in kept.values() for source in o.record["sources"].values()}
     needed |= {row[0] for row in home.rows("SELECT release FROM sources")}
-    needed |= {
-        row[0]
-        for row in home.rows("SELECT release, max(seq) FROM verdicts WHERE NOT accepted GROUP BY source")
-    }
+    needed |= {row[0] for row in home.rows("SELECT release, max(seq) FROM verdicts WHERE NOT accepted GROUP BY source")}
     gone = [o for o in every if o.record["id"] not in kept]
 
     # The catalogue first: a crash then leaves spare files, never a missing one.
     with home.transaction() as db:
         db.executemany("DELETE FROM outlooks WHERE id = ?", [(o.record["id"],) for o in gone])
         db.execute(
-            "DELETE FROM releases WHERE id NOT IN (SELECT value FROM json_each(?))",
-            [json.dumps(list(needed - {None}))],
+            "DELETE FROM releases WHERE id NOT IN (SELECT value FROM json_each(?))", [json.dumps(list(needed - {None}))]
         )
-        db.execute(
-            "DELETE FROM fits WHERE seq NOT IN (SELECT max(seq) FROM fits GROUP BY product, model, origin)"
-        )
+        db.execute("DELETE FROM fits WHERE seq NOT IN (SELECT max(seq) FROM fits GROUP BY product, model, origin)")
     for outlook in gone:
         shutil.rmtree(outlook.folder)
-    hashes = {
-        sha256 for row in home.rows("SELECT manifest FROM releases") for _, sha256, _ in json.loads(row[0])
-    }
+    hashes = {sha256 for row in home.rows("SELECT manifest FROM releases") for _, sha256, _ in json.loads(row[0])}
     hashes |= {row[0] for row in home.rows("SELECT sha256 FROM fits")}
     hashes |= {sha256 for recipe in recipes for each in recipe["fits"].values() for sha256 in each.values()}
     for path in home.path.glob("files/*/*"):

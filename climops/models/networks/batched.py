@@ -58,22 +58,19 @@ class BiLstm:
     alive: tuple[int, ...] = ()
 
     def initial(self, rng: np.random.Generator, inputs: int) -> dict[str, np.ndarray]:
-        weights, size, fed = {}, 1, np.ones(1, "float32")
+        weights: dict[str, np.ndarray] = {}
+        size, fed = 1, np.ones(1, "float32")
         for layer, units in enumerate(self.widths):
             alive = (np.arange(units) < (self.alive or self.widths)[layer]).astype("float32")
             both = [
-                np.r_[trainer.glorot(rng, size, 4 * units), trainer.orthogonal(rng, units, 4 * units)]
-                for _ in range(2)
+                np.r_[trainer.glorot(rng, size, 4 * units), trainer.orthogonal(rng, units, 4 * units)] for _ in range(2)
             ]
             weights |= {
                 f"kernel{layer}": np.stack(both) * np.outer(np.r_[fed, alive], np.tile(alive, 4)),
                 f"bias{layer}": np.tile(trainer.gate_bias(units), (2, 1, 1)),
             }
             size, fed = 2 * units, np.tile(alive, 2)
-        return weights | {
-            "out": trainer.glorot(rng, size, 1) * fed[:, None],
-            "out_bias": np.zeros((1, 1), "float32"),
-        }
+        return weights | {"out": trainer.glorot(rng, size, 1) * fed[:, None], "out_bias": np.zeros((1, 1), "float32")}
 
     def forward(self, weights: Weights, x: Any) -> Any:
         tf = trainer.tensorflow()
@@ -82,13 +79,10 @@ class BiLstm:
             state, cell, states = tf.zeros((x.shape[0], 2, x.shape[1], units)), None, []
             for pair in zip(sequence, sequence[::-1], strict=True):  # both directions at once
                 joined = tf.concat([tf.stack(pair, axis=1), state], axis=-1)
-                state, cell = trainer.lstm_step(
-                    joined @ weights[f"kernel{layer}"] + weights[f"bias{layer}"], cell
-                )
+                state, cell = trainer.lstm_step(joined @ weights[f"kernel{layer}"] + weights[f"bias{layer}"], cell)
                 states.append(tf.unstack(state, axis=1))
             sequence = [
-                tf.concat([ahead[0], back[1]], axis=-1)
-                for ahead, back in zip(states, states[::-1], strict=True)
+                tf.concat([ahead[0], back[1]], axis=-1) for ahead, back in zip(states, states[::-1], strict=True)
             ]
         return (tf.concat(states[-1], axis=-1) @ weights["out"] + weights["out_bias"])[..., 0]
 
@@ -103,7 +97,8 @@ def fit(
 ) -> Callable[[np.ndarray], np.ndarray]:
     """Train a network on each `(x, y)` by mean squared error, on all its samples at once.
 
-    `architectures` is one for all, or one each of the same shape. Returns the function from `[network, sample, inputs]` to `[network, sample]`.
+    `architectures` is one for all, or one each of the same shape.
+    Returns the function from `[network, sample, inputs]` to `[network, sample]`.
     """
     tf, inputs = trainer.tensorflow(), samples[0][0].shape[1]
     architecture, kinds = architectures[0], list(zip(cycle(architectures), seeds or [0] * len(samples)))
@@ -116,9 +111,7 @@ def fit(
 
     def trained(part: slice) -> Weights:
         longest = max(len(y) for _, y in samples[part])
-        x, y, share = (
-            np.zeros((len(samples[part]), longest, *more), "float32") for more in ([inputs], [], [])
-        )
+        x, y, share = (np.zeros((len(samples[part]), longest, *more), "float32") for more in ([inputs], [], []))
         for at, (own_x, own_y) in enumerate(samples[part]):
             x[at, : len(own_y)], y[at, : len(own_y)], share[at, : len(own_y)] = own_x, own_y, 1 / len(own_y)
         start = {name: np.stack([starts[kind][name] for kind in kinds[part]]) for name in starts[kinds[0]]}
@@ -130,8 +123,5 @@ def fit(
 
     graphs, forward = [trained(part) for part in parts], tf.function(architecture.forward, autograph=False)
     return lambda x: np.concatenate(
-        [
-            forward(weights, tf.constant(x[part], "float32"))
-            for weights, part in zip(graphs, parts, strict=True)
-        ]
+        [forward(weights, tf.constant(x[part], "float32")) for weights, part in zip(graphs, parts, strict=True)]
     ).astype(float)

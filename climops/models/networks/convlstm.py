@@ -25,10 +25,7 @@ def initial(seed: int = 0) -> dict[str, np.ndarray]:
     kernel = [trainer.glorot(rng, 3, 3, 1, 4 * FILTERS), trainer.orthogonal(rng, 3, 3, FILTERS, 4 * FILTERS)]
     weights = {"kernel": np.concatenate(kernel, axis=2), "bias": trainer.gate_bias(FILTERS)}
     for layer, shape in enumerate(zip((FILTERS, *DENSE), DENSE, strict=False)):
-        weights |= {
-            f"dense{layer}": trainer.glorot(rng, *shape),
-            f"shift{layer}": np.zeros(shape[1], "float32"),
-        }
+        weights |= {f"dense{layer}": trainer.glorot(rng, *shape), f"shift{layer}": np.zeros(shape[1], "float32")}
     return weights
 
 
@@ -83,9 +80,7 @@ class Network:
     def loss(self, weights: Weights, inputs: Any, keep: Any, targets: Any, counts: Any) -> Any:
         tf = trainer.tensorflow()
         outputs = self.unrolled(weights, inputs, keep)
-        each = (
-            (outputs - targets) ** 2 if self.anomalies else tf.keras.ops.binary_crossentropy(targets, outputs)
-        )
+        each = (outputs - targets) ** 2 if self.anomalies else tf.keras.ops.binary_crossentropy(targets, outputs)
         return tf.reduce_sum(each * counts) / (tf.reduce_sum(counts) + 1e-9)
 
     def windows(self, frames: np.ndarray) -> tuple[list[np.ndarray], list[np.ndarray]]:
@@ -101,11 +96,7 @@ class Network:
         return [part[:split] for part in parts], [part[split:] for part in parts]
 
     def train(
-        self,
-        frames: np.ndarray,
-        start: Mapping[str, np.ndarray] | None = None,
-        deadline: float = np.inf,
-        epochs: int = EPOCHS,
+        self, frames: np.ndarray, start: Mapping[str, np.ndarray] | None = None, deadline: float = np.inf
     ) -> dict[str, np.ndarray]:
         tf = trainer.tensorflow()
         (inputs, targets, counts), (check_inputs, *check) = self.windows(frames)
@@ -125,13 +116,7 @@ class Network:
             # From zero, half of all starts give negative outputs, where the cross-entropy has no gradient.
             start[f"shift{len(DENSE) - 1}"] += targets.mean()
         plan = trainer.Plan(
-            "RMSprop",
-            RATE,
-            epochs,
-            batches,
-            lambda weights: float(checked(weights)),
-            deadline,
-            label="ConvLSTM",
+            "RMSprop", RATE, EPOCHS, batches, lambda weights: float(checked(weights)), deadline, label="ConvLSTM"
         )
         return trainer.train(start, self.loss, plan)
 
@@ -148,10 +133,7 @@ class Network:
             patches = np.concatenate(
                 [padded[i : i + rows, j : j + columns] for i in range(3) for j in range(3)], axis=-1
             )
-            gates = (
-                patches.reshape(rows * columns, -1) @ weights["kernel"].reshape(-1, 4 * FILTERS)
-                + weights["bias"]
-            )
+            gates = patches.reshape(rows * columns, -1) @ weights["kernel"].reshape(-1, 4 * FILTERS) + weights["bias"]
             enter, keep, candidate, leave = np.split(gates.reshape(rows, columns, -1), 4, axis=-1)
             cell = expit(keep) * cell + expit(enter) * np.tanh(candidate)
             value = state = expit(leave) * np.tanh(cell)

@@ -28,6 +28,8 @@ def tensorflow() -> Any:
         os.dup2(terminal, 2)
         os.close(terminal)
     tf.get_logger().setLevel("ERROR")
+    # In TensorFlow 2.22 this graph rewrite changes the BiLSTM's results; the tests compare it with Keras.
+    tf.config.optimizer.set_experimental_options({"arithmetic_optimization": False})
     return tf
 
 
@@ -44,7 +46,7 @@ def orthogonal(rng: np.random.Generator, *shape: int) -> np.ndarray:
 
 def gate_bias(units: int) -> np.ndarray:
     """As in Keras: input, forget, cell and output, with the forget gate open."""
-    return np.repeat(np.float32([0, 1, 0, 0]), units)
+    return np.repeat(np.array([0, 1, 0, 0], "float32"), units)
 
 
 def lstm_step(gates: Any, cell: Any) -> tuple[Any, Any]:
@@ -98,18 +100,14 @@ def train(start: Mapping[str, np.ndarray], loss: Callable[..., Any], plan: Plan)
             continue
         checked = plan.validation(weights)
         waited = (
-            0
-            if not log or checked < min(row[2] for row in log)
-            else epoch - int(np.argmin([row[2] for row in log]))
+            0 if not log or checked < min(row[2] for row in log) else epoch - int(np.argmin([row[2] for row in log]))
         )
         if waited == 0:
             best = {name: value.numpy() for name, value in weights.items()}
         elif waited % SLOW_PATIENCE == 0:
             optimizer.learning_rate.assign(optimizer.learning_rate * SLOW_FACTOR)
         log.append((time.monotonic() - began, float(optimizer.learning_rate.numpy()), checked))
-        if waited >= STOP_PATIENCE or (
-            unfinished := time.monotonic() > plan.deadline and epoch + 1 < plan.epochs
-        ):
+        if waited >= STOP_PATIENCE or (unfinished := time.monotonic() > plan.deadline and epoch + 1 < plan.epochs):
             break
     if plan.validation is None:
         best = {name: value.numpy() for name, value in weights.items()}

@@ -25,9 +25,7 @@ def _train(tasks: list[Task], training: Training) -> list[Fit | None]:
             results = search.run(
                 values[:known], TIME_SERIES, origins, FOLD_YEARS, DRAWS, training.cluster, training.cache
             )
-            winners[known] = min(
-                results.forecasts, key=lambda entry: results.error(entry, origins, FOLD_YEARS)
-            )
+            winners[known] = min(results.forecasts, key=lambda entry: results.error(entry, origins, FOLD_YEARS))
         path = search.forecast(winners[known], values, len(values), paths.YEARS) if known in winners else None
         fits.append(None if path is None else paths.as_fit(task, np.array([0]), path[None], task.last + 1))
     return fits

@@ -50,33 +50,69 @@ ALPHA, TREES, RATE, DEPTH, SEED = (
 )
 LINEAR = "sklearn.linear_model."
 REGRESSORS: dict[str, tuple[str, Space]] = {
-    "ADA": ("sklearn.ensemble.AdaBoostRegressor", {"n_estimators": TREES, "learning_rate": RATE, "loss": ("linear", "square"), **SEED}),
+    "ADA": (
+        "sklearn.ensemble.AdaBoostRegressor",
+        {"n_estimators": TREES, "learning_rate": RATE, "loss": ("linear", "square"), **SEED},
+    ),
     "ARD": (LINEAR + "ARDRegression", {"threshold_lambda": (1e2, 1e3, 1e4)}),
     "BAR": (LINEAR + "BayesianRidge", {"alpha_1": (1e-6, 1e-3, 0.1), "lambda_1": (1e-6, 1e-3, 0.1)}),
-    "CAT": ("catboost.CatBoostRegressor", {"iterations": TREES, "depth": (1, 2, 4), "learning_rate": RATE, "verbose": [0], "thread_count": [1], "allow_writing_files": [False], **SEED}),
+    "CAT": (
+        "catboost.CatBoostRegressor",
+        {
+            "iterations": TREES,
+            "depth": (1, 2, 4),
+            "learning_rate": RATE,
+            "verbose": [0],
+            "thread_count": [1],
+            "allow_writing_files": [False],
+            **SEED,
+        },
+    ),
     "DTR": ("sklearn.tree.DecisionTreeRegressor", {"max_depth": DEPTH, "min_samples_leaf": (1, 2, 4, 6), **SEED}),
     "DUM": ("sklearn.dummy.DummyRegressor", {}),
     "ELN": (LINEAR + "ElasticNet", {"alpha": ALPHA, "l1_ratio": (0.1, 0.5, 0.9)}),
     "EXT": ("sklearn.ensemble.ExtraTreesRegressor", {"n_estimators": TREES, "max_depth": DEPTH, **SEED}),
-    "GRB": ("sklearn.ensemble.GradientBoostingRegressor", {"n_estimators": TREES, "learning_rate": RATE, "max_depth": (1, 2, 3), **SEED}),
+    "GRB": (
+        "sklearn.ensemble.GradientBoostingRegressor",
+        {"n_estimators": TREES, "learning_rate": RATE, "max_depth": (1, 2, 3), **SEED},
+    ),
     "HUB": (LINEAR + "HuberRegressor", {"alpha": ALPHA, "epsilon": (1.1, 1.35, 1.8)}),
-    "KNN": ("sklearn.neighbors.KNeighborsRegressor", {"n_neighbors": range(1, 21), "weights": ("uniform", "distance"), "p": (1, 2)}),
+    "KNN": (
+        "sklearn.neighbors.KNeighborsRegressor",
+        {"n_neighbors": range(1, 21), "weights": ("uniform", "distance"), "p": (1, 2)},
+    ),
     "KRI": ("sklearn.kernel_ridge.KernelRidge", {"alpha": ALPHA}),
     "LAR": (LINEAR + "Lars", {"n_nonzero_coefs": (1, 2, 5, 10)}),
     "LAS": (LINEAR + "Lasso", {"alpha": ALPHA}),
-    "LGB": ("lightgbm.LGBMRegressor", {"n_estimators": (*TREES, 100), "learning_rate": RATE, "min_child_samples": (5, 10, 20), "verbose": [-1], "n_jobs": [1], **SEED}),
+    "LGB": (
+        "lightgbm.LGBMRegressor",
+        {
+            "n_estimators": (*TREES, 100),
+            "learning_rate": RATE,
+            "min_child_samples": (5, 10, 20),
+            "verbose": [-1],
+            "n_jobs": [1],
+            **SEED,
+        },
+    ),
     "LIN": (LINEAR + "LinearRegression", {"fit_intercept": (True, False)}),
     "LLA": (LINEAR + "LassoLars", {"alpha": ALPHA}),
     "MLP": ("sklearn.neural_network.MLPRegressor", {"hidden_layer_sizes": (10, 50, 100), "alpha": ALPHA, **SEED}),
     "OMP": (LINEAR + "OrthogonalMatchingPursuit", {}),
-    "PAR": (LINEAR + "SGDRegressor", {"loss": ["epsilon_insensitive"], "penalty": [None], "learning_rate": ["pa1"], "eta0": ALPHA, **SEED}),
+    "PAR": (
+        LINEAR + "SGDRegressor",
+        {"loss": ["epsilon_insensitive"], "penalty": [None], "learning_rate": ["pa1"], "eta0": ALPHA, **SEED},
+    ),
     "RAN": ("sklearn.ensemble.RandomForestRegressor", {"n_estimators": TREES, "max_depth": DEPTH, **SEED}),
     "RID": (LINEAR + "Ridge", {"alpha": np.logspace(-2, 2, 13).tolist()}),
     "RSC": (LINEAR + "RANSACRegressor", {"min_samples": (0.7, 0.9), "max_trials": (10, 20), **SEED}),
     "SVM": ("sklearn.svm.SVR", {"C": ALPHA, "epsilon": (0.05, 0.1, 0.5)}),
     "TSR": (LINEAR + "TheilSenRegressor", {"max_subpopulation": (100, 200), **SEED}),
-    "XGB": ("xgboost.XGBRegressor", {"n_estimators": TREES, "learning_rate": RATE, "max_depth": DEPTH, "n_jobs": [1], **SEED}),
-}  # fmt: skip
+    "XGB": (
+        "xgboost.XGBRegressor",
+        {"n_estimators": TREES, "learning_rate": RATE, "max_depth": DEPTH, "n_jobs": [1], **SEED},
+    ),
+}
 # The time-series codes of the regressors, where the paper spells them differently.
 REDUCED = {code: code for code in "ADA BAR CAT DTR ELN EXT HUB KNN LGB LIN LLA OMP RAN RID XGB".split()}  # noqa: SIM905
 REDUCED |= {"GBO": "GRB", "LEA": "LAR", "LSO": "LAS", "PAG": "PAR"}
@@ -86,9 +122,7 @@ def _polynomial(estimator: Any, values: np.ndarray, steps: int, degree: int = 1)
     return estimator.fit(np.arange(len(values)), values, degree)(len(values) + np.arange(steps))
 
 
-def _recursive(
-    estimator: Any, values: np.ndarray, steps: int, window: int, degree: int, **choices: Any
-) -> np.ndarray:
+def _recursive(estimator: Any, values: np.ndarray, steps: int, window: int, degree: int, **choices: Any) -> np.ndarray:
     """A regressor on lags of the detrended series, fed its own output."""
     time = np.arange(len(values) + steps)
     trend = np.polynomial.Polynomial.fit(time[: len(values)], values, degree)(time)
@@ -156,14 +190,17 @@ TIME_SERIES = (
     Algorithm("POT", "numpy.polynomial.Polynomial", {"degree": (1, 2, 3)}, _polynomial),
     Algorithm("PRO", "prophet.Prophet", {"changepoint_prior_scale": (0.01, 0.05, 0.5)}, _prophet),
     Algorithm("TBA", "tbats.TBATS", BATS, _bats),
-    Algorithm("THE", TSA + "forecasting.theta.ThetaModel", {}, lambda f, y, n: f(y, deseasonalize=False).fit().forecast(n)),
+    Algorithm(
+        "THE", TSA + "forecasting.theta.ThetaModel", {}, lambda f, y, n: f(y, deseasonalize=False).fit().forecast(n)
+    ),
     *(
-        Algorithm(code, REGRESSORS[same][0], {**REGRESSORS[same][1], "window": range(1, 21), "degree": (1, 2)}, _recursive)
+        Algorithm(
+            code, REGRESSORS[same][0], {**REGRESSORS[same][1], "window": range(1, 21), "degree": (1, 2)}, _recursive
+        )
         for code, same in REDUCED.items()
     ),
-)  # fmt: skip
+)
 # The paper's table has 26 rows for its "25"; the dummy regressor is the baseline.
 REGRESSION = tuple(
-    Algorithm(code, library, {**space, "window": range(1, 46)})
-    for code, (library, space) in REGRESSORS.items()
+    Algorithm(code, library, {**space, "window": range(1, 46)}) for code, (library, space) in REGRESSORS.items()
 )

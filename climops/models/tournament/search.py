@@ -42,25 +42,17 @@ class Results:
 
     def error(self, entry: Entry, origins: Sequence[int], steps: int) -> float:
         """The mean over the origins of the RMSE."""
-        return float(
-            np.mean([np.sqrt(np.mean(self.misses(entry, origin, steps) ** 2)) for origin in origins])
-        )
+        return float(np.mean([np.sqrt(np.mean(self.misses(entry, origin, steps) ** 2)) for origin in origins]))
 
 
 def forecast(entry: Entry, values: np.ndarray, origin: int, steps: int, learnt: Any = None) -> np.ndarray:
     """`steps` values after the first `origin`. Only a regression sees later values, as its lags."""
-    algorithm, choices, preparation = (
-        ALGORITHMS[entry.family, entry.code],
-        dict(entry.choices),
-        entry.preparation,
-    )
+    algorithm, choices, preparation = (ALGORITHMS[entry.family, entry.code], dict(entry.choices), entry.preparation)
     estimator = algorithm.estimator
     with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
         prepare, undo = learnt or preparation.learn(values[:origin])
         if algorithm.ahead:
-            path = undo(
-                np.asarray(algorithm.ahead(estimator, prepare(values[:origin]), steps, **choices), float)
-            )
+            path = undo(np.asarray(algorithm.ahead(estimator, prepare(values[:origin]), steps, **choices), float))
             return values[origin - 1] + path.cumsum() if preparation.differenced else path
         seen = values[: origin + steps]
         x, y = transforms.windows(prepare(seen), choices.pop("window"))
@@ -69,7 +61,7 @@ def forecast(entry: Entry, values: np.ndarray, origin: int, steps: int, learnt: 
         return seen[origin - 1 : -1] + path if preparation.differenced else path
 
 
-def _contest(
+def contest(
     values: np.ndarray, origins: Sequence[int], steps: int, draws: int, job: tuple[str, str, Preparation]
 ) -> Results:
     """One algorithm under one preparation. A candidate that fails is noted, and the rest go on."""
@@ -81,9 +73,7 @@ def _contest(
     with warnings.catch_warnings(action="ignore"):
         candidates = list(
             ParameterSampler(
-                {name: list(each) for name, each in ALGORITHMS[family, code].space.items()},
-                draws,
-                random_state=0,
+                {name: list(each) for name, each in ALGORITHMS[family, code].space.items()}, draws, random_state=0
             )
         )
     for choices in candidates:
@@ -95,9 +85,7 @@ def _contest(
                 raise ValueError("its forecast is not finite")
             results.forecasts[entry] = paths
         except ModuleNotFoundError as error:
-            results.failures[family, code] = (
-                f"{error.name} is not installed; it comes with the `tournament` extra"
-            )
+            results.failures[family, code] = f"{error.name} is not installed; it comes with the `tournament` extra"
         except Exception as error:
             results.failures[family, code] = f"{type(error).__name__}: {str(error)[:200]}"
     return results
@@ -113,32 +101,20 @@ def run(
     cache: Path | None = None,
     preparations: Sequence[Preparation] = PREPARATIONS,
 ) -> Results:
-    jobs = [
-        (algorithm.family, algorithm.code, preparation)
-        for algorithm in entrants
-        for preparation in preparations
-    ]
+    jobs = [(algorithm.family, algorithm.code, preparation) for algorithm in entrants for preparation in preparations]
     code = [file_hash(Path(str(file))) for file in (__file__, algorithms.__file__, transforms.__file__)]
     terms = digest([values.tolist(), list(origins), steps, draws, code])
     remembered = joblib.Memory(cache, verbose=0).cache(_remembered, ignore=["results"])
-    found = {
-        job: remembered(terms, job, None) for job in jobs if remembered.check_call_in_cache(terms, job, None)
-    }
+    found = {job: remembered(terms, job, None) for job in jobs if remembered.check_call_in_cache(terms, job, None)}
     due = [job for job in jobs if job not in found]
-    outcomes = (
-        spread(partial(_contest, values, origins, steps, draws), due, scheduler, processes=True)
-        if due
-        else []
-    )
+    outcomes = spread(partial(contest, values, origins, steps, draws), due, scheduler, processes=True) if due else []
     for job, outcome in zip(due, bar(outcomes, "Tournament", len(due)), strict=True):
         found[job] = remembered(terms, job, outcome) if outcome.forecasts else outcome
     results = Results(values)
     for job in jobs:
         results.forecasts |= found[job].forecasts
         results.failures |= found[job].failures
-    if absent := sorted(
-        {code for family, code in results.failures} - {entry.code for entry in results.forecasts}
-    ):
+    if absent := sorted({code for family, code in results.failures} - {entry.code for entry in results.forecasts}):
         log.info("The tournament went on without %s", ", ".join(absent))
     return results
 

@@ -51,18 +51,12 @@ def fetch(pull: Pull) -> None:
         for place in places
     ]
     queues = [
-        [
-            (record, run[max(0, stop - size) : stop])
-            for run in record.wanted()
-            for stop in range(len(run), 0, -size)
-        ]
+        [(record, run[max(0, stop - size) : stop]) for run in record.wanted() for stop in range(len(run), 0, -size)]
         for record in records
     ]
     # Every city's newest span comes before any city's older ones.
     for record, span in (job for turn in zip_longest(*queues) for job in turn if job):
-        log.info(
-            "Downloading %s, %s to %s", record.identity["place"]["name"], label(span[0]), label(span[-1])
-        )
+        log.info("Downloading %s, %s to %s", record.identity["place"]["name"], label(span[0]), label(span[-1]))
         record.get(span)
     pull.replace(*(file for record in records for file in record.files()))
 

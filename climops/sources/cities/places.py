@@ -21,9 +21,7 @@ def resolve(cities: Iterable[Place | str]) -> list[Place]:
     places = [entry if isinstance(entry, Place) else _find(entry) for entry in entries]
     short = [place.name for place in places]
     places = [
-        place.model_copy(update={"name": entry})
-        if isinstance(entry, str) and short.count(place.name) > 1
-        else place
+        place.model_copy(update={"name": entry}) if isinstance(entry, str) and short.count(place.name) > 1 else place
         for entry, place in zip(entries, places, strict=True)
     ]
     names = [place.name for place in places]
@@ -52,14 +50,10 @@ def _find(entry: str) -> Place:
 
     def fits(town: Any) -> bool:
         country = countries[town["countrycode"]]
-        known = {
-            _plain(word) for word in (town["admin1code"], country["iso"], country["iso3"], country["name"])
-        }
+        known = {_plain(word) for word in (town["admin1code"], country["iso"], country["iso3"], country["name"])}
         return all(_plain(qualifier) in known for qualifier in qualifiers)
 
-    found = [*filter(fits, by_name.get(_plain(name), []))] or [
-        *filter(fits, by_alias.get(name.casefold(), []))
-    ]
+    found = [*filter(fits, by_name.get(_plain(name), []))] or [*filter(fits, by_alias.get(name.casefold(), []))]
     found.sort(key=lambda town: -town["population"])
     if not found:
         close = ", ".join(match.title() for match in difflib.get_close_matches(_plain(name), by_name))

@@ -56,23 +56,14 @@ def _plain_table(cells: pd.DataFrame) -> pd.DataFrame:
     cells = cells.rename(columns={"latitude": "lat", "longitude": "lon"})
     columns = {f"{variable}_c": variable for variable in VARIABLES if f"{variable}_c" in cells}
     if not columns:
-        raise UnreadableError(
-            f"it has none of tmean_c, tmin_c and tmax_c; its columns are {', '.join(cells)}"
-        )
+        raise UnreadableError(f"it has none of tmean_c, tmin_c and tmax_c; its columns are {', '.join(cells)}")
     if (nameless := cells.city == "").any():
         raise UnreadableError(f"line {nameless.idxmax()} has no city")
     values = text.numbers(cells[[*columns, *(name for name in ("lat", "lon") if name in cells)]])
-    rows = (
-        values.rename(columns=columns)
-        .reindex(columns=[*columns.values(), "lat", "lon"])
-        .assign(city=cells.city)
-    )
+    rows = values.rename(columns=columns).reindex(columns=[*columns.values(), "lat", "lon"]).assign(city=cells.city)
     if "date" in cells:
         return _from_dates(rows.assign(date=text.dates(cells.date)), TABLE)
-    rows["year"], rows["month"] = (
-        text.years(cells.year),
-        text.month_numbers(cells.month) if "month" in cells else 0,
-    )
+    rows["year"], rows["month"] = (text.years(cells.year), text.month_numbers(cells.month) if "month" in cells else 0)
     if "day" in cells:
         written = rows.year.astype(str) + "-" + rows.month.astype(str) + "-" + cells.day.astype(str)
         return _from_dates(rows.assign(date=text.dates(written)), TABLE)
@@ -128,9 +119,7 @@ def _point(file: RawFile, days: pd.DataFrame, lat: float, lon: float, provider: 
     )
 
 
-def _open_meteo(
-    file: RawFile, days: pd.DataFrame, units: dict[str, str], lat: float, lon: float
-) -> pd.DataFrame:
+def _open_meteo(file: RawFile, days: pd.DataFrame, units: dict[str, str], lat: float, lon: float) -> pd.DataFrame:
     names = [name for name in OPEN_METEO_NAMES if name in days]
     if not names:
         raise UnreadableError("it holds no daily temperature_2m_mean, _min or _max")
@@ -148,11 +137,7 @@ def _open_meteo_json(file: RawFile, reply: Any) -> pd.DataFrame:
     if "daily" not in reply:
         raise UnreadableError(f"it holds no daily values ({reply.get('reason', 'not an Open-Meteo reply')})")
     return _open_meteo(
-        file,
-        pd.DataFrame(reply["daily"]),
-        reply.get("daily_units", {}),
-        reply["latitude"],
-        reply["longitude"],
+        file, pd.DataFrame(reply["daily"]), reply.get("daily_units", {}), reply["latitude"], reply["longitude"]
     )
 
 
@@ -208,7 +193,5 @@ def combine(tables: list[pd.DataFrame]) -> pd.DataFrame:
         by_period = table.groupby(row_ids(table, KEY), sort=False)
         table = table[table.arrival == by_period.arrival.transform("max")]
         # Files may overlap where they agree. What is still repeated after that is a fault.
-        table = table[
-            table.file == table.file.groupby(row_ids(table, [*KEY, "value"]), sort=False).transform("max")
-        ]
+        table = table[table.file == table.file.groupby(row_ids(table, [*KEY, "value"]), sort=False).transform("max")]
     return table.drop(columns=["arrival", "file"])

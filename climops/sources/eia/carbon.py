@@ -33,9 +33,7 @@ def implied_growth(use: np.ndarray, emissions: np.ndarray) -> np.ndarray:
     weights, change = shares(emissions), np.diff(use, prepend=np.nan)
     with np.errstate(invalid="ignore", divide="ignore"):
         parts = np.where(
-            (change == 0) | ((weights == 0) & np.isfinite(change)),
-            0,
-            weights * change / np.roll(use, 1, axis=-1),
+            (change == 0) | ((weights == 0) & np.isfinite(change)), 0, weights * change / np.roll(use, 1, axis=-1)
         )
     return np.where(np.isfinite(parts), parts, np.nan)
 
@@ -50,9 +48,7 @@ def suspects(table: pd.DataFrame) -> list[Suspect]:
     reported = world.co2 / world.co2.shift() - 1
     use, emissions = (world.reindex(columns=[p + f for f in FOSSIL]).to_numpy().T for p in ("", "co2_"))
     found = []
-    for year, growth, implied in zip(
-        world.index, reported, implied_growth(use, emissions).sum(axis=0), strict=True
-    ):
+    for year, growth, implied in zip(world.index, reported, implied_growth(use, emissions).sum(axis=0), strict=True):
         if abs(growth - implied) > MAX_DISAGREEMENT:
             cause = f"while coal, oil and gas use imply {implied:+.1%}"
         elif np.isnan(implied) and abs(growth) > MAX_UNCHECKED_GROWTH:
@@ -60,8 +56,6 @@ def suspects(table: pd.DataFrame) -> list[Suspect]:
         else:
             continue
         rows = table.index[(table.year == year) & table.variable.str.startswith("co2")]
-        reason = (
-            f"CO2 for {year} was held back, for the world and all countries: world CO2 moved {growth:+.1%}"
-        )
+        reason = f"CO2 for {year} was held back, for the world and all countries: world CO2 moved {growth:+.1%}"
         found.append(Suspect(str(year), rows, f"{reason} {cause}."))
     return found

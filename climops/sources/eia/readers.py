@@ -44,9 +44,7 @@ def read(file: RawFile) -> pd.DataFrame:
     rows = rows[rows.code.isin(VARIABLES) & ((rows.place.str.len() == 3) | (rows.place == "WORL"))]
     rows = rows[(rows.place != "WORL") | (rows.year >= FIRST_WHOLE_WORLD_YEAR)]
     if rows.empty:
-        raise UnreadableError(
-            "it holds no yearly CO2 emissions, nor use of coal, oil, gas, electricity or biofuels"
-        )
+        raise UnreadableError("it holds no yearly CO2 emissions, nor use of coal, oil, gas, electricity or biofuels")
     series, variable = rows.place.replace("WORL", "World"), rows.code.map(VARIABLES)
     return tidy(series, variable, rows.year, 0, rows.value, "EIA", unit=rows.code).drop_duplicates()
 

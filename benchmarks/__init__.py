@@ -1,0 +1,1 @@
+"""Measurements of skill and speed. `docs/skill.md` and `docs/speed.md` give their commands and results."""

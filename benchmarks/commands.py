@@ -1,0 +1,91 @@
+"""Time and peak memory of the commands, on simulated data. Usage: python -m benchmarks.commands [SIZE ...]
+
+SIZE is usual, tenfold, cities (10,000 of them) or a grid spacing in degrees, such as 1.
+"""
+
+import os
+import subprocess
+import sys
+import time
+from datetime import date
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from climops import sample
+from climops.sample import files
+from climops.sample.world import World
+from climops.settings import Settings
+
+SIZES = {"usual": (20, 200, 6), "tenfold": (200, 200, 2), "cities": (10_000, 0, 45)}  # cities, countries, grid degrees
+EMPTY_FLOW = """
+import pathlib, sys
+from flows.server import embedded
+with embedded(pathlib.Path(sys.argv[1])) as wait:
+    import prefect
+    wait()
+    prefect.flow(lambda: None, name="empty")()
+"""
+
+
+def measure(label: str, *words: object) -> None:
+    began = time.perf_counter()
+    command = [str(Path(sys.executable).with_name(str(words[0]))), *map(str, words[1:])]
+    _, status, usage = os.wait4(subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL).pid, 0)
+    print(
+        f"{label:32}{time.perf_counter() - began:8.1f} s{usage.ru_maxrss / 1e6:7.2f} GB{'  FAILED' * bool(status)}",
+        flush=True,
+    )
+
+
+def write(size: str, folder: Path) -> None:
+    cities, countries, degrees = SIZES.get(size, (1, 0, 45))
+    sample.write(
+        folder, date.today(), Settings(sample_cities=cities, sample_countries=countries, sample_grid_degrees=degrees)
+    )
+    if size not in SIZES:
+        files.grid(World(0, 2026), 12 * 2026 + 10, float(size), 1940).to_netcdf(folder / "grid/era5.nc")
+
+
+def main(size: str, scratch: Path) -> None:
+    folder, home = scratch / "inputs", scratch / "home"
+    subprocess.run(
+        [sys.executable, "-m", "benchmarks.commands", "write", size, folder], check=True
+    )  # not in our memory
+    given = ("--from", folder, "--home", home)
+    print(f"\n{size}")
+    if size not in ("usual", "tenfold"):
+        measure("run, first", "climops", "run", "--only", "cities" if size == "cities" else "grid", *given)
+        return
+    gistemp = folder / "gistemp/GLB.Ts+dSST.csv"
+    measure("--help", "climops", "--help")
+    measure("run, first", "climops", "run", *given)
+    measure("run, nothing new", "climops", "run", *given)
+    measure("an empty Prefect flow", "python", "-c", EMPTY_FLOW, home)
+    gistemp.write_text(gistemp.read_text().replace("***", "1.20", 1))
+    measure("run, one GISTEMP release", "climops", "run", *given)
+    measure("status", "climops", "status", "--home", home)
+    measure("what-if", "climops", "what-if", "--coal", "-3", "--home", home)
+    for product in ("global", "cities", "warning"):
+        measure(f"hindcast {product}", "climops", "hindcast", product, "--home", home, "--out", scratch / "out.csv")
+    measure(
+        "hindcast grid, 3 origins",
+        "climops",
+        "hindcast",
+        "grid",
+        "--origins",
+        "2020:2022",
+        "--leads",
+        "1",
+        "--home",
+        home,
+    )
+    measure("rebuild", "climops", "rebuild", "latest", "--out", scratch / "again", "--home", home)
+
+
+if __name__ == "__main__":
+    if sys.argv[1:2] == ["write"]:
+        write(sys.argv[2], Path(sys.argv[3]))
+    else:
+        for name in sys.argv[1:] or ["usual", "tenfold"]:
+            with TemporaryDirectory() as path:
+                main(name, Path(path))

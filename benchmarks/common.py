@@ -1,0 +1,42 @@
+"""What the benchmarks share."""
+
+import pickle
+import subprocess
+import time
+from collections.abc import Callable
+from datetime import date
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import pandas as pd
+
+from climops.history import History
+from climops.jobs.hindcast import data_home
+from climops.jobs.recipe import Recipe
+from climops.products import PRODUCTS
+from climops.settings import Settings
+
+
+def history(folder: Path, product: str) -> History:
+    with data_home(Settings(), PRODUCTS[product].sources, False, folder) as home:
+        return Recipe.for_date(home, Settings(), product, date.today()).history(home, Settings())
+
+
+def show(title: str, table: Any) -> None:
+    print(f"\n{title}\n{pd.DataFrame(table).round(4).to_string()}", flush=True)
+
+
+def timed(work: Callable[[], Any]) -> tuple[float, Any]:
+    began = time.perf_counter()
+    result = work()
+    return time.perf_counter() - began, result
+
+
+def peer(python: Path, name: str, *arguments: Any) -> Any:
+    """Call a function of `peers.py` in the peer's own environment, with plain lists in and out."""
+    with TemporaryDirectory() as folder:
+        (exchange := Path(folder) / "exchange").write_bytes(pickle.dumps(arguments))
+        script = Path(__file__).resolve().with_name("peers.py")
+        subprocess.run([python.absolute(), "-P", script, name, exchange], check=True, cwd=folder)
+        return pickle.loads(exchange.read_bytes())

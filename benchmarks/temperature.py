@@ -1,0 +1,120 @@
+"""Global and city skill beside statsforecast. Usage: python -m benchmarks.temperature DATA PEER_PYTHON"""
+
+import sys
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from benchmarks.common import history, peer, show
+from climops.forecast import Forecast
+from climops.history import nanmean
+from climops.models.classical import unbroken
+from climops.months import december
+from climops.products import PRODUCTS
+from climops.skill import scores
+from climops.skill.hindcast import Hindcast
+
+CITY_SOURCES = {
+    "berkeley_monthly.csv": "Berkeley cells",
+    "open_meteo_annual.csv": "Open-Meteo",
+    "stations_monthly.csv": "Stations and others",
+}
+
+
+def cases(data: Path, product: str, origins: range, python: Path, rivals: dict[str, int]) -> tuple[pd.DataFrame, dict]:
+    """The keys, and each model's scores as `[series, origin, lead]`. `rivals` gives the years that each sees."""
+    problem = PRODUCTS[product].problem
+    loop = Hindcast(problem, history(data, product), [model for model in problem.models() if not model.train])
+    issues = list(loop.issues({december(year): year + 10 for year in origins}))
+    for name, years in rivals.items():
+        series = [
+            unbroken(issue.task, row, years).tolist() for issue in issues for row in np.flatnonzero(issue.task.active)
+        ]
+        answers = iter(peer(python, "statsforecast", name, series, 25)[1])
+        for issue in issues:
+            centre, spread = np.full((2, *issue.task.leads.shape), np.nan)
+            for row in np.flatnonzero(issue.task.active):
+                centre[row], spread[row] = np.array(next(answers))[:, issue.task.leads[row].clip(1, 25) - 1]
+            issue.forecasts[name] = Forecast.normal(issue.task.periods, centre, spread**2, 0)
+    found = {}
+    for name in issues[-1].forecasts:
+        spans = [range(year + 1, year + 11) for year in origins]
+        each = [
+            scores.cases(issue.forecasts[name].over(span), loop.observed(span))
+            for issue, span in zip(issues, spans, strict=True)
+        ]
+        found[name] = {score: np.stack([one[score] for one in each], axis=1) for score in each[0]}
+    return issues[0].task.keys, found
+
+
+def by_lead(title: str, own: dict) -> None:
+    table = pd.DataFrame(
+        {name: nanmean(own[name].reshape(-1, 10), 0) for name in ("mse", "coverage", "width", "bias")}, range(1, 11)
+    )
+    show(title, table.assign(rmse=np.sqrt(table.pop("mse"))).T)
+
+
+def global_mean(data: Path, python: Path) -> None:
+    _, found = cases(data, "global", range(1984, 2025), python, {"AutoETS": 200, "AutoARIMA": 200, "AutoTheta": 50})
+    table = {
+        name: {
+            "rmse": np.nanmean(c["mse"]) ** 0.5,
+            "crps": np.nanmean(c["crps"]),
+            "year ahead 2000-2024": c["mse"][0, 15:40, 0].mean() ** 0.5,
+            "coverage": np.nanmean(c["coverage"]),
+        }
+        for name, c in found.items()
+    }
+    show("Global mean, origins 1984-2024, leads 1-10", pd.DataFrame(table).T)
+    by_lead("Published, by lead", found["published"])
+    # Forecasts of one year share its weather, so target years are resampled, in blocks of three.
+    covered = found["published"]["coverage"][0]
+    block = (np.arange(len(covered))[:, None] + np.arange(10))[np.isfinite(covered)] // 3
+    hits, counts = np.bincount(block, covered[np.isfinite(covered)]), np.bincount(block)
+    draws = np.random.default_rng(0).integers(len(counts), size=(5000, len(counts)))
+    print(
+        "90% bootstrap interval of coverage:",
+        np.quantile(hits[draws].sum(1) / counts[draws].sum(1), [0.05, 0.95]).round(3),
+    )
+
+    problem, past, rows = PRODUCTS["global"].problem, history(data, "global"), {}
+    for month in (3, 7, 10):
+        loop, sums = Hindcast(problem, past, [model for model in problem.models() if not model.train]), []
+        for issue in loop.issues({12 * year + month - 1: year + 1 for year in range(1984, 2025)}):
+            sums.append(scores.cases(issue.forecasts["published"], loop.observed(issue.task.periods)))
+        for lead, year in enumerate(("this year", "next year")):
+            mse, coverage = (np.mean([each[score][0, lead] for each in sums]) for score in ("mse", "coverage"))
+            rows[month, year] = {"rmse": mse**0.5, "coverage": coverage}
+    show("From the end of a month, 1984-2024", pd.DataFrame(rows).T)
+
+
+def cities(data: Path, python: Path) -> None:
+    keys, found = cases(data, "cities", range(1990, 2025), python, {"AutoETS": 200})
+    groups = {
+        "All series": keys.series.notna(),
+        "Means only": keys.variable == "tmean",
+        "All but Los Angeles": keys.series != "Los Angeles",
+    }
+    groups |= {
+        label: keys.series.isin(pd.read_csv(data / "cities" / name).city) for name, label in CITY_SOURCES.items()
+    }
+    rows = {}
+    for label, chosen in groups.items():
+        annual = {name: np.nanmean(c["mse"][chosen]) ** 0.5 for name, c in found.items()}
+        decade = {name: np.nanmean(c["bias"][chosen].mean(axis=2) ** 2) ** 0.5 for name, c in found.items()}
+        rows[label] = {
+            "annual": annual["published"],
+            "/ trend": annual["published"] / annual["trend"],
+            "decade": decade["published"],
+            "/ normal": decade["published"] / decade["normal"],
+            "/ AutoETS": decade["published"] / decade["AutoETS"],
+            "coverage": np.nanmean(found["published"]["coverage"][chosen]),
+        }
+    show("Cities, origins 1990-2024: RMSE of years, and of the means of whole decades", pd.DataFrame(rows).T)
+    by_lead("Published, by lead", found["published"])
+
+
+if __name__ == "__main__":
+    for benchmark in (global_mean, cities):
+        benchmark(Path(sys.argv[1]), Path(sys.argv[2]))

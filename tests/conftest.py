@@ -1,0 +1,79 @@
+import os
+
+os.environ |= {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "DO_NOT_TRACK": "1", "CDSAPI_RC": os.devnull}
+for variable in [
+    name for name in os.environ if name.startswith(("CLIMOPS_", "CDSAPI_KEY", "CDSAPI_URL", "PREFECT_API"))
+]:
+    del os.environ[variable]
+
+import shutil  # noqa: E402
+import socket  # noqa: E402
+from contextlib import closing  # noqa: E402
+from datetime import date  # noqa: E402
+from pathlib import Path  # noqa: E402
+
+import hypothesis  # noqa: E402
+import pytest  # noqa: E402
+
+from climops import sample  # noqa: E402
+from tests.helpers import TODAY, settings_for  # noqa: E402
+from tests.providers import Providers  # noqa: E402
+from tests.providers.web import Receiver  # noqa: E402
+
+hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
+hypothesis.settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def loopback_only(monkeypatch):
+    resolve = socket.getaddrinfo
+
+    def guarded(host, *args, **kwargs):
+        if host not in ("127.0.0.1", "localhost", b"127.0.0.1", None):
+            pytest.fail(f"a test reached for {host}")
+        return resolve(host, *args, **kwargs)
+
+    monkeypatch.setattr(socket, "getaddrinfo", guarded)
+
+
+@pytest.fixture(scope="session")
+def shared():
+    folder = Path(__file__).parents[2] / "shared" / "data"
+    if not folder.is_dir():
+        pytest.skip("the real data is not beside the checkout")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def world(tmp_path_factory):
+    """The simulated world as of `TODAY`, as a `--from` folder. Do not edit it."""
+    sample.write(folder := tmp_path_factory.mktemp("world"), TODAY, settings_for(folder))
+    return folder
+
+
+@pytest.fixture(scope="session")
+def world_now(tmp_path_factory):
+    sample.write(folder := tmp_path_factory.mktemp("now"), date.today(), settings_for(folder))
+    return folder
+
+
+@pytest.fixture
+def folder(world, tmp_path):
+    return Path(shutil.copytree(world, tmp_path / "inputs"))
+
+
+@pytest.fixture
+def receiver():
+    with closing(Receiver()) as server:
+        yield server
+
+
+@pytest.fixture
+def providers(world_now):
+    with closing(Providers(world_now)) as server:
+        yield server
+
+
+@pytest.fixture
+def settings(tmp_path, receiver):
+    return settings_for(tmp_path / "home", alert_urls=[receiver.channel])

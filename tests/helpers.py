@@ -1,0 +1,79 @@
+import json
+import os
+import subprocess
+import sys
+import zipfile
+from datetime import date
+from pathlib import Path
+
+from climops.settings import Settings
+from climops.sources import SOURCES
+from climops.sources.base import RawFile
+from climops.tables import read_csv
+
+TODAY = date(2020, 1, 15)
+ROOT = Path(__file__).parents[1]
+QUICK = {"without_models": ["bilstm-svm-rf"], "sample_cities": 3, "sample_countries": 4, "sample_grid_degrees": 45}
+
+
+def settings_for(home, **more):
+    return Settings(home=home, **QUICK | more)
+
+
+def changed(settings, **more):
+    return Settings(**dict(settings) | more)
+
+
+def read(source, *paths):
+    tables = [SOURCES[source].read(RawFile(path.name, "", path)) for path in paths]
+    return SOURCES[source].combine(tables).reset_index(drop=True)
+
+
+def value(table, **where):
+    for name, wanted in where.items():
+        table = table[table[name] == wanted]
+    (found,) = table.value
+    return found
+
+
+def latest(settings, name):
+    return read_csv(settings.home / "outlooks" / "latest" / name)
+
+
+def state(result, source):
+    return next(each for each in result.sources if each["name"] == source)
+
+
+def edit_eia(path, change):
+    """Rewrite a bulk zip with `change(series_id, year, value)`; None drops the value."""
+    lines = []
+    for series in map(json.loads, zipfile.ZipFile(path).read("INTL.txt").splitlines()):
+        data = [[year, change(series["series_id"], int(year), value)] for year, value in series["data"]]
+        lines.append(json.dumps(series | {"data": [pair for pair in data if pair[1] is not None]}))
+    with zipfile.ZipFile(path, "w") as archive:
+        archive.writestr("INTL.txt", "\n".join(lines))
+
+
+def boom(path, since, rate=0.06):
+    """From `since` on, fuel use and emissions both grow faster."""
+    edit_eia(path, lambda name, year, value: value * (1 + rate) ** max(0, year - since + 1))
+
+
+def environment(**variables):
+    quick = {f"CLIMOPS_{name.upper()}": json.dumps(each) for name, each in QUICK.items()}
+    return os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"} | quick | variables
+
+
+def climops(*words, cwd=None, **variables):
+    """The installed command. Whatever happens, the user sees no traceback or warning."""
+    done = subprocess.run(
+        ["climops", *map(str, words)],
+        env=environment(**variables),
+        cwd=cwd,
+        capture_output=True,
+        text=True,
+        timeout=400,
+    )
+    done.output = done.stdout + done.stderr
+    assert "Traceback" not in done.output and "Warning:" not in done.output, done.output
+    return done

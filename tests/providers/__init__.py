@@ -1,0 +1,28 @@
+"""Loopback stand-ins for every provider, with their documented quirks. All their data is simulated."""
+
+from tests.providers.cds import Cds
+from tests.providers.others import Eia, OpenMeteo, add_files
+from tests.providers.web import Web
+
+
+class Providers(Web):
+    def __init__(self, folder):
+        super().__init__()
+        add_files(self, folder)
+        self.cds, self.eia, self.open_meteo = Cds(self), Eia(self), OpenMeteo(self)
+
+    @property
+    def urls(self):
+        paths = {
+            "gistemp": "gistemp/GLB.Ts+dSST.csv",
+            "enso": "enso/RONI.ascii.txt",
+            "co2": "co2/co2_mm_mlo.txt",
+            "berkeley": "berkeley/Complete_TMAX_complete.txt",
+            "eia_bulk": "eia/INTL.zip",
+            "eia_manifest": "eia/manifest.txt",
+            "eia_api": "eia/v2/",
+            "prodes": "prodes/",
+            "cds": "cds",
+            "open_meteo": "open-meteo",
+        }
+        return {name: f"{self.url}/{path}" for name, path in paths.items()}

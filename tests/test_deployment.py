@@ -1,0 +1,123 @@
+"""A real Prefect server and workers on loopback. Set TEST_DATABASE_URL to run the first on PostgreSQL."""
+
+import json
+import os
+import signal
+import socket
+import subprocess
+import time
+from contextlib import contextmanager, suppress
+from datetime import UTC, date, datetime, timedelta
+
+import httpx
+import psutil
+
+from tests.helpers import ROOT, boom, environment
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
+@contextmanager
+def running(command, variables, log):
+    with log.open("a") as stream:
+        process = psutil.Popen(command, env=variables, cwd=log.parent, stdout=stream, stderr=subprocess.STDOUT)
+    try:
+        yield process
+    finally:
+        print(log.read_text()[-5000:])
+        for each in [*process.children(recursive=True), process] if process.poll() is None else []:
+            with suppress(psutil.NoSuchProcess):
+                each.kill()
+        process.wait()
+
+
+def until(found, seconds=240):
+    deadline = time.monotonic() + seconds
+    while time.monotonic() < deadline:
+        with suppress(httpx.HTTPError):
+            if result := found():
+                return result
+        time.sleep(0.5)
+    raise TimeoutError
+
+
+def ended(api):
+    """The states of the runs that have ended."""
+    runs = api.post("flow_runs/filter", json={"sort": "START_TIME_ASC"}).raise_for_status().json()
+    return [run["state_type"] for run in runs if run["state_type"] in ("COMPLETED", "FAILED", "CRASHED")]
+
+
+def test_a_work_pool_publishes_on_schedule_and_on_demand_and_reports_a_crash(tmp_path, providers, receiver):
+    port, home, log = free_port(), tmp_path / "home", tmp_path / "log"
+    variables = environment(
+        PREFECT_HOME=str(tmp_path / "prefect"),
+        PREFECT_API_URL=f"http://127.0.0.1:{port}/api",
+        PREFECT_SERVER_ANALYTICS_ENABLED="false",
+        PREFECT_WORKER_QUERY_SECONDS="1",
+        CLIMOPS_HOME=str(home),
+        CLIMOPS_URLS=json.dumps(providers.urls),
+        CLIMOPS_CITIES="[]",
+        CLIMOPS_ALERT_URLS=receiver.channel,
+    )
+    if database := os.environ.get("TEST_DATABASE_URL"):
+        variables["PREFECT_SERVER_DATABASE_CONNECTION_URL"] = database
+    api = httpx.Client(base_url=variables["PREFECT_API_URL"], timeout=30)
+
+    def deployment(name):
+        return api.get(f"deployments/name/climops-run/{name}").raise_for_status().json()["id"]
+
+    def trigger():
+        api.post(
+            f"deployments/{deployment('manual')}/create_flow_run", json={"parameters": {"only": ["warning"]}}
+        ).raise_for_status()
+
+    with running(["prefect", "server", "start", "--port", str(port), "--no-ui"], variables, log):
+        until(lambda: api.get("health").is_success)
+        with running(["sh", ROOT / "deployments/worker.sh"], variables, log) as worker:
+            until(lambda: deployment("manual"))
+            soon = {"interval": 86400, "anchor_date": (datetime.now(UTC) + timedelta(seconds=15)).isoformat()}
+            api.post(f"deployments/{deployment('daily')}/schedules", json=[{"schedule": soon}]).raise_for_status()
+            api.post(f"deployments/{deployment('daily')}/schedule", json={}).raise_for_status()
+            assert until(lambda: ended(api)) == ["COMPLETED"] and receiver.messages == []
+
+            (path := tmp_path / "INTL.zip").write_bytes(providers.files["/eia/INTL.zip"])
+            boom(path, date.today().year - 10)
+            providers.files["/eia/INTL.zip"], providers.eia.updated = path.read_bytes(), "later"
+            trigger()
+            assert until(lambda: ended(api)[1:]) == ["COMPLETED"]
+            assert len(list(home.glob("outlooks/0*"))) == 2
+            assert len(receiver.titles) == 1 and "up for" in receiver.titles[0]
+            assert {each["key"] for each in api.post("artifacts/filter").json()} == {
+                "climops-outlook",
+                "climops-validation",
+            }
+
+            providers.faults["/eia"] = "hang"
+            providers.log.clear()
+            trigger()
+            until(lambda: providers.log)
+            worker.children(recursive=True)[-1].kill()
+            assert until(lambda: receiver.titles[1:]) == ["climops: climops-run failed"]
+
+
+def test_serve_runs_at_once_restarts_its_server_and_leaves_nothing_behind(tmp_path):
+    port, log = free_port(), tmp_path / "log"
+    api = httpx.Client(base_url=f"http://127.0.0.1:{port}/api", timeout=30)
+    with running(["climops", "serve", "--sample", "--home", "home", "--port", str(port)], environment(), log) as serve:
+        assert until(lambda: ended(api)) == ["COMPLETED"] and (tmp_path / "home/outlooks/latest/report.html").exists()
+        schedules = {
+            each["name"]: each["schedules"][0]["schedule"]["cron"] for each in api.post("deployments/filter").json()
+        }
+        assert (
+            all(f'"{cron}"' in (ROOT / "deployments/prefect.yaml").read_text() for cron in schedules.values())
+            and len(schedules) == 2
+        )
+        next(child for child in serve.children() if "flows.server" in child.cmdline()).kill()
+        until(lambda: api.get("health").is_success)
+        children = serve.children(recursive=True)
+        serve.send_signal(signal.SIGTERM)
+        until(lambda: serve.poll() is not None, 60)
+        assert psutil.wait_procs(children, 10)[1] == []

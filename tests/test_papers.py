@@ -1,0 +1,35 @@
+"""Each reproduction runs on the simulated world, with brief training."""
+
+import pytest
+
+from climops.models import bilstm, deforestation, sarima
+from climops.models.networks import convlstm
+from climops.models.tournament import search
+from climops.papers import PAPERS, cities, reproduce, tournament, warning
+from tests.helpers import changed
+
+EXPECTED = {
+    "warning": {"table2", "table3", "table4", "table5", "accuracy"},
+    "century": {"table1", "century", "hindcasts", "sensitivity"},
+    "cities": {"table3", "grid_search", "var", "premise"},
+    "tournament": {"table1", "tests", "winners", "preparation", "regression", "time_series"},
+    "grid": {"errors", "twenty_years"},
+}
+
+
+@pytest.mark.parametrize("paper", PAPERS)
+def test_reproduce(paper, settings, tmp_path, monkeypatch):
+    for module in (bilstm, deforestation, convlstm):
+        monkeypatch.setattr(module, "EPOCHS", 1)
+    for module, name, small in [
+        (bilstm, "WINDOW", 2), (sarima, "MAX_ORDER", 1), (warning, "SHUFFLES", 2), (cities, "UNITS", (8,)),
+        (cities, "RANDOM_SERIES", 1), (tournament, "TIME_SERIES", tournament.TIME_SERIES[6:8]),
+        (tournament, "REGRESSION", tournament.REGRESSION[4:6]),
+        (search, "spread", lambda function, jobs, *args, **kwargs: map(function, jobs)),
+    ]:  # fmt: skip
+        monkeypatch.setattr(module, name, small)
+    study = reproduce(changed(settings, era5_first_year=2008), paper, tmp_path / "out", sample=True, draws=1)
+    assert set(study.tables) == EXPECTED[paper] == {path.stem for path in study.folder.glob("*.csv")}
+    assert all(len(table) for table in study.tables.values())
+    page = (study.folder / "index.html").read_text()
+    assert "SIMULATED DATA" in page and "<img" in page
