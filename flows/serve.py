@@ -15,6 +15,7 @@ CHECK_S = 5
 def serve(home: Path, parameters: dict[str, Any], *, port: int, cron: str, retrain_cron: str) -> None:
     """Run now, then on the schedules, until stopped."""
     os.environ.setdefault("PREFECT_LOGGING_EXTRA_LOGGERS", "climops")
+    os.environ.setdefault("PREFECT_LOGGING_TO_API_WHEN_MISSING_FLOW", "ignore")
     server, stopping = Server(home, port=port, scheduling=True), threading.Event()
 
     def supervise() -> None:

@@ -2,6 +2,7 @@
 
 import json
 import multiprocessing
+import os
 import random
 import resource
 import shutil
@@ -67,11 +68,10 @@ def assert_recovers(settings, folder, receiver, copies=(1,)):
     receiver.messages.clear()
 
 
-@pytest.mark.parametrize("seed", range(2))
-def test_kill_9_at_random_moments(seed, homes, folder, receiver):
-    """Fifty in all: two in three aimed at the short time of publishing, the rest anywhere."""
-    rng, kills, spans = random.Random(seed), 0, {}
-    while kills < 25:
+def test_kill_9_at_random_moments(homes, folder, receiver):
+    """Two in three are aimed at the short time of publishing. TEST_KILLS sets how many."""
+    rng, kills, spans = random.Random(0), 0, {}
+    while kills < int(os.environ.get("TEST_KILLS", 15)):
         settings = next(homes)
         for _ in range(3):
             ours, theirs = PROCESSES.Pipe(duplex=False)

@@ -16,7 +16,7 @@ Fit = Mapping[str, np.ndarray]
 RECENT_YEARS = 30
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Task:
     """Forecast `target` for `periods`, from `history`. Nothing here is newer than `history.cut`.
 

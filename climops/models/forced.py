@@ -4,6 +4,8 @@ Annual means are regressed on the three drivers by generalised least squares. Ea
 CO2 along its recent curve, El Niño from its state at the same time of year, and aerosol by its decay.
 """
 
+import functools
+
 import numpy as np
 from scipy.linalg import cho_factor, cho_solve
 from scipy.signal import lfilter
@@ -35,17 +37,21 @@ def forced_drift(task: Task, fit: Fit) -> Forecast | None:
     return _forecast(task, DRIFT_VARIANCES)
 
 
+@functools.lru_cache(maxsize=1)  # both models ask, one after the other
+def _drivers(task: Task, years: range) -> tuple[np.ndarray, ...]:
+    """Log CO2 and its error by year; El Niño, its past errors and volcanic cooling by month."""
+    history, months = task.history, range(12 * years.start, 12 * years.stop)
+    return *_log_co2(history, years), *enso_path(history, months), lagged(_aerosol(history, months), COOLING_LAG)
+
+
 def _forecast(task: Task, drift_variances: tuple[float, ...]) -> Forecast | None:
     history = task.history
     years = range(history.panels["co2"].start - 3, max(task.periods.stop + 1, history.cut // 12 + 4))
-    months = range(12 * years.start, 12 * years.stop)
-    observed = task.observed(years)[0]
-    forcing, forcing_error = _log_co2(history, years)
+    months, observed = range(12 * years.start, 12 * years.stop), task.observed(years)[0]
+    forcing, forcing_error, enso, enso_errors, cooling = _drivers(task, years)
     known = np.flatnonzero(np.isfinite(observed + forcing))
     if len(known) < MIN_YEARS:
         return None
-    enso, enso_errors = enso_path(history, months)
-    cooling = lagged(_aerosol(history, months), COOLING_LAG)
 
     def design(lag: float) -> np.ndarray:
         return np.column_stack([np.ones(len(years)), forcing, _annual(lagged(enso, lag)), _annual(cooling)])

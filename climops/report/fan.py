@@ -9,7 +9,7 @@ import pandas as pd
 
 from climops.tables import write_csv
 
-WIDTH, HEIGHT, LEFT, RIGHT, TOP, BOTTOM = 720, 300, 62, 14, 12, 30
+WIDTH, HEIGHT, LEFT, RIGHT, TOP, BOTTOM = 720, 300, 62, 14, 22, 30
 YEARS_SHOWN = 60
 
 

@@ -26,7 +26,6 @@ def templates() -> jinja2.Environment:
         loader=jinja2.PackageLoader("climops.report"),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
         lstrip_blocks=True,
     )
     environment.filters |= {"percent": percent, "spans": year_spans, "figure": _figure}
@@ -108,9 +107,9 @@ def _warning(outlook: Outlook, tables: dict[str, pd.DataFrame]) -> dict[str, Any
         "growth": fan(
             world,
             "World CO2 growth",
-            "% a year",
+            "% a year; levels 2 and 3 begin at the dotted lines",
             factor=100,
-            lines={"level 2 above": 100 * scale["low"], "level 3 above": 100 * scale["high"]},
+            lines={"2": 100 * scale["low"], "3": 100 * scale["high"]},
         ),
         "emissions": fan(tonnes, "World CO2 emissions from energy", "million tonnes a year"),
         "record_tonnes": world.mt_q50[world.kind == "observed"].max(),

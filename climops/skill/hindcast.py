@@ -82,7 +82,7 @@ class Hindcast:
         drivers = {}
         if problem.driver:
             cheap = [model for model in problem.driver.models() if not model.train]
-            for issue in Hindcast(problem.driver, self.history, cheap).issues(steps):
+            for issue in Hindcast(replace(problem.driver, scored_from=9999), self.history, cheap).issues(steps):
                 years = range(issue.task.start, issue.task.periods.stop)
                 drivers[issue.task.history.cut] = (
                     issue.forecasts[PUBLISHED].over(years).given(issue.task.observed(years))

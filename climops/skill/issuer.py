@@ -68,7 +68,7 @@ class Issuer:
         if model.train:
             origins = [origin for origin in self.fits.get(model.name, {}) if origin <= task.history.cut]
             if not origins:
-                return "no stored fit yet; `climops retrain` makes one"
+                return "no stored fit yet; retraining makes one"
             if not (fit := self.fits[model.name][max(origins)]):
                 return "too little data to go on"
         try:
