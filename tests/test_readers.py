@@ -87,16 +87,32 @@ def test_daily_rows_become_whole_months_in_any_date_spelling(spelling, tmp_path)
         ("cities", "city,year,tmean_f\nOslo,2020,50", "none of tmean_c"),
         ("cities", "city,year,month,tmean_c\nOslo,2020,13,5", "month '13'"),
         ("cities", "city,year,tmean_c\n,2020,5", "line 2 has no city"),
+        ("cities", "city,year,tmin_c,tmax_c\nOslo,2019,10,20\nOslo,2020,1", "cut short"),
+        ("prodes", "year;areakm;uf\n2020;7;", "line 2 has no uf"),
         ("prodes", "year;areakm;uf\n2020;7.845;Acre", "decimal or a thousands mark"),
         ("enso", "SEAS YR ANOM\nDJF 1950 1.0\nJFM 19", "cut short"),
         ("co2", "1958 3 1958.2 315.7 314.4\n1958 4 1958.3 31", "line 2 is cut short"),
-        ("eia", "API,,1980,1981\nINTL.4008-8-WORL-MMTCD.A,x,18", "cut short"),
+        ("eia", "API,,1980,1981\n,World,,\nINTL.4008-8-WORL-MMTCD.A,x,18", "cut short"),
         ("eia", '{"response": {"data": [{"period": "1980"}]}}', r"data\[0\]=value"),
     ],
 )
 def test_bad_input_names_its_cause(source, content, cause, tmp_path):
     with pytest.raises(UnreadableError, match=cause):
         read(source, saved(tmp_path, content))
+
+
+def test_invisible_differences_do_not_split_a_city(tmp_path):
+    names = ["São Paulo", "São\N{NO-BREAK SPACE}Paulo", "Sa\N{COMBINING TILDE}o  Paulo\0", '" São\nPaulo"']
+    table = read(
+        "cities", saved(tmp_path, "city,year,tmean_c\n" + "".join(f"{n},{2000 + i},1\n" for i, n in enumerate(names)))
+    )
+    assert list(table.series) == ["São Paulo"] * 4
+
+
+def test_gistemp_with_trailing_separators_or_blanked_asterisks(world, tmp_path):
+    (path,) = (world / "gistemp").iterdir()
+    for content in path.read_text().replace("\n", ",\n"), path.read_text().replace("***", "").rstrip():
+        pd.testing.assert_frame_equal(read("gistemp", saved(tmp_path, content)), read("gistemp", path))
 
 
 def test_an_enso_season_is_filed_under_its_third_month(tmp_path):

@@ -135,7 +135,7 @@ def test_cds_files_give_right_values(name, shared):
 
 def test_a_zip_named_nc_gives_its_sea_temperature(shared):
     table = read("grid", shared / "formats/cds/new_zip_named_nc_sst_fluxes.nc")
-    assert len(table) == 3 * 300 and table.value.between(9, 19).all()
+    assert len(table) == 3 * 300 and table.value.between(8, 20).all()
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,6 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
-from scipy.special import stdtrit
 
 from climops.errors import ClimopsError
 from climops.forecast import Forecast, student_shape
@@ -41,7 +40,7 @@ def accounts(eia: Panel, series: list[str], growth: np.ndarray, use_of: str = ""
     for row in np.flatnonzero(np.isfinite(misses).sum(axis=1) >= MIN_YEARS):
         miss = misses[row][np.isfinite(misses[row])]
         bias = float(np.median(miss))
-        spread = np.quantile(np.abs(miss - bias), 0.8) / stdtrit(TAIL, 0.9) * np.sqrt(1 + 4 / len(miss))
+        spread = np.sqrt(np.mean((miss - bias) ** 2) * (1 + 1 / len(miss)))
         ends = use[row][:, np.isfinite(use[row]).all(axis=0)][:, [-MIN_YEARS - 1, -1]].clip(1e-9)
         recent = ((ends[:, 1] / ends[:, 0]) ** (1 / MIN_YEARS) - 1).clip(-0.2, 0.2)
         found[series[row]] = Accounts(recent, parts[row], latest[row], bias, float(spread) + 1e-4)

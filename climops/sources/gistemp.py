@@ -23,10 +23,6 @@ def read(file: RawFile) -> pd.DataFrame:
     cells = cells[cells.year.str.match(r"\d")]
     if cells.empty:
         raise UnreadableError("it has no rows of data")
-    # GISS pads the newest row with asterisks, and a spreadsheet with separators; a cut row has neither.
-    last_line = content.rstrip("\n").rsplit("\n", 1)[-1]
-    if cells.iloc[-1, -1] == "" and re.match(r"\W*\d{4}", last_line) and not re.search(r'[,;\t|"]{2}$', last_line):
-        raise UnreadableError(f"it is cut short in the row for {cells.year.iloc[-1]}")
     values = text.numbers(cells[months]).to_numpy().ravel()
     if np.all(np.nan_to_num(values) % 1 == 0):  # the text table is in hundredths of a degree
         values = values / 100

@@ -57,8 +57,8 @@ def _read_table(content: str) -> pd.DataFrame:
     area = text.numbers(cells[[next(name for name in AREA_COLUMNS if name in cells)]], thousands=True).iloc[:, 0]
     year = text.years(cells.year)
     if "municipality" not in cells:
-        return tidy(cells.uf.astype(str).str.title(), "state", year, 0, area, "INPE table")
-    name = cells.municipality.astype(str)
+        return tidy(text.labels(cells.uf).astype(str).str.title(), "state", year, 0, area, "INPE table")
+    name = text.labels(cells.municipality).astype(str)
     if "state" in cells:
         name += ", " + cells.state.astype(str)
     return tidy(name, _municipal_variable(year), year, 0, area, "INPE table")

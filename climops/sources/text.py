@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import unicodedata
 import zipfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -55,7 +56,8 @@ def decode(data: bytes) -> str:
     match = charset_normalizer.from_bytes(data, cp_isolation=encodings, threshold=1).best()
     if match is None:
         raise UnreadableError("it is not text in UTF-8, UTF-16 or Windows-1252")
-    text = str(match).replace("\r\n", "\n").replace("\r", "\n")
+    text = unicodedata.normalize("NFC", str(match)).replace("\r\n", "\n").replace("\r", "\n")
+    text = text.replace("\N{NO-BREAK SPACE}", " ").replace("\0", "")
     if not text.strip():
         raise UnreadableError("it is empty")
     if re.match(r"\s*<(!doctype|html|head|body|\?xml)", text, re.IGNORECASE):
@@ -84,6 +86,12 @@ def read_table(text: str, is_header: Callable[[list[str]], object], expected: st
 def _cells(body: str, names: list[str], separator: str, first_line: int) -> pd.DataFrame:
     if twice := {name for name in names if name and names.count(name) > 1} - {"year"}:
         raise UnreadableError(f"the column {min(twice)} appears twice")
+    *_, before, last = ["", *body[-100_000:].split("\n")]
+    counts = [len(line.split(None if separator == " " else separator)) for line in (last, before)]
+    # A last row with no line end and too few cells. Notes under a table are not rows.
+    is_row = last.lstrip()[:1].isdigit() or (separator != " " and counts[0] > 1)
+    if is_row and counts[0] < min(counts[1], len(names)):
+        raise UnreadableError(f"its last row, {last[:30]!r}, is cut short")
     # The spare column catches rows that are too long, which pandas would otherwise shift or cut.
     unique = [name if name and name not in names[:i] else f"_{i}" for i, name in enumerate([*names, ""])]
     options = {"sep": r"\s+", "on_bad_lines": "skip"} if separator == " " else {"sep": separator}
@@ -103,7 +111,7 @@ def _cells(body: str, names: list[str], separator: str, first_line: int) -> pd.D
         raise UnreadableError(f"line {first_line} has more cells than the header")
     table.index += first_line
     for name in unique:
-        stripped = table[name].cat.categories.astype(str).str.strip()
+        stripped = table[name].cat.categories.astype(str).str.replace(r"\s+", " ", regex=True).str.strip()
         table[name] = pd.Categorical(stripped)[table[name].cat.codes]
     spare = table.pop(unique[-1]) != ""
     if separator != " " and spare.any():
@@ -157,6 +165,12 @@ def whole_numbers(cells: pd.Series, low: int, high: int) -> pd.Series:
         line = wrong.idxmax()
         raise UnreadableError(f"line {line}: {cells.name} {cells[line]!r} is not one of {low}-{high}")
     return values.astype(int)
+
+
+def labels(cells: pd.Series) -> pd.Series:
+    if (blank := cells == "").any():
+        raise UnreadableError(f"line {blank.idxmax()} has no {cells.name}")
+    return cells
 
 
 def years(cells: pd.Series) -> pd.Series:

@@ -57,10 +57,12 @@ def _plain_table(cells: pd.DataFrame) -> pd.DataFrame:
     columns = {f"{variable}_c": variable for variable in VARIABLES if f"{variable}_c" in cells}
     if not columns:
         raise UnreadableError(f"it has none of tmean_c, tmin_c and tmax_c; its columns are {', '.join(cells)}")
-    if (nameless := cells.city == "").any():
-        raise UnreadableError(f"line {nameless.idxmax()} has no city")
     values = text.numbers(cells[[*columns, *(name for name in ("lat", "lon") if name in cells)]])
-    rows = values.rename(columns=columns).reindex(columns=[*columns.values(), "lat", "lon"]).assign(city=cells.city)
+    rows = (
+        values.rename(columns=columns)
+        .reindex(columns=[*columns.values(), "lat", "lon"])
+        .assign(city=text.labels(cells.city))
+    )
     if "date" in cells:
         return _from_dates(rows.assign(date=text.dates(cells.date)), TABLE)
     rows["year"], rows["month"] = (text.years(cells.year), text.month_numbers(cells.month) if "month" in cells else 0)

@@ -58,7 +58,7 @@ def _text(content: str) -> pd.DataFrame:
     _, cells = text.read_table(
         content, lambda names: "api" in names or "productid" in names, "an EIA export: API, name, then years"
     )
-    return _api_rows(cells) if "productid" in cells else _export(cells, content)
+    return _api_rows(cells) if "productid" in cells else _export(cells)
 
 
 def _bulk(stream: IO[bytes]) -> pd.DataFrame:
@@ -96,10 +96,7 @@ def _api_rows(cells: pd.DataFrame) -> pd.DataFrame:
     )
 
 
-def _export(cells: pd.DataFrame, content: str) -> pd.DataFrame:
-    last = content.rstrip("\n").rsplit("\n", 1)[-1]
-    if "INTL." in last and max(map(last.count, ",;\t|")) < len(cells.columns) - 1:
-        raise UnreadableError("its last row is cut short")
+def _export(cells: pd.DataFrame) -> pd.DataFrame:
     ids = cells.api.astype(str).str.upper().str.extract(SERIES_ID).dropna()
     years = [name for name in cells if re.fullmatch(r"\d{4}", name)]
     values = text.numbers(cells.loc[ids.index, years], thousands=True, markers=MARKERS)
