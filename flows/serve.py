@@ -6,6 +6,7 @@ import threading
 from pathlib import Path
 from typing import Any
 
+from climops.errors import ClimopsError
 from climops.progress import log
 from flows.server import Server
 
@@ -16,6 +17,7 @@ def serve(home: Path, parameters: dict[str, Any], *, port: int, cron: str, retra
     """Run now, then on the schedules, until stopped."""
     os.environ.setdefault("PREFECT_LOGGING_EXTRA_LOGGERS", "climops")
     os.environ.setdefault("PREFECT_LOGGING_TO_API_WHEN_MISSING_FLOW", "ignore")
+    os.environ.setdefault("PREFECT_SERVER_SERVICES_DB_VACUUM_ENABLED", "true")  # old runs' records go
     server, stopping = Server(home, port=port, scheduling=True), threading.Event()
 
     def supervise() -> None:
@@ -25,11 +27,18 @@ def serve(home: Path, parameters: dict[str, Any], *, port: int, cron: str, retra
                 server.start()
                 server.wait_until_ready()
 
+    from prefect.client.schemas.schedules import CronSchedule
     from prefect.deployments import run_deployment
     from prefect.runner import Runner
     from prefect.types.entrypoint import EntrypointType
 
     from flows import cycle
+
+    for schedule in (cron, retrain_cron):
+        try:
+            CronSchedule(cron=schedule)
+        except ValueError:
+            raise ClimopsError(f"{schedule!r} is not a cron schedule, such as '17 6 * * *'.") from None
 
     runner = Runner("climops", limit=1, pause_on_shutdown=False)
     server.start()

@@ -33,13 +33,17 @@ class Findings:
             self.headlines.append(headline)
 
 
+def can_alert(product: str, folder: Path) -> bool:
+    return product == "warning" or (folder / f"{product}_odds.csv").exists()
+
+
 def compare(
     product: str, old: Path, new: Path, settings: Settings, year: int, fired: Collection[str], into: Findings
 ) -> None:
     """Add what one product's files say against its baseline. `year` is the as-of year."""
     if product == "warning":
         _levels(read_csv(old / LEVELS), read_csv(new / LEVELS), settings, year, into)
-    elif (new / f"{product}_odds.csv").exists():
+    elif can_alert(product, new):
         _temperatures(product, old, new, settings, year, fired, into)
 
 

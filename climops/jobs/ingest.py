@@ -74,7 +74,7 @@ def update(
         state, reason, release, newest, due, held = "failing", repr(error), before, None, None, []
     if _waited_too_long(home, name, state == "waiting" and release == before, as_of):
         state, reason = "failing", f"nothing has arrived for over {MAX_WAIT_DAYS} days: {reason}"
-    if state in ("ok", "waiting") and due and due < as_of.isoformat():
+    if state in ("ok", "waiting", "skipped") and due and due < as_of.isoformat():
         state, reason = ("overdue", f"nothing after {newest}; newer data was expected by {due}. {reason}".strip())
     reason = settings.redact(reason)
     query = (

@@ -96,7 +96,7 @@ def _changes(
             continue
         was, now = Recipe(**old.entry["recipe"]), Recipe(**part.entry["recipe"])
         rebased, baseline = was.with_method(home, settings), old.folder
-        if rebased.key != was.key:
+        if rebased.key != was.key and message.can_alert(name, part.folder):
             baseline = part.folder if rebased.key == now.key else scratch / f"baseline-{name}"
             try:
                 if not baseline.exists():

@@ -65,7 +65,7 @@ def write(hindcast: Hindcast, issue: Issue, order: Order) -> dict[str, Any]:
     return century | {
         "offset": offset(task),
         "first_year": rows[(rows.variable == "warming") & (rows.year == decade.start)][VALUES].iloc[0].to_dict(),
-        "record_odds": chances.odds[(chances.event == "record_year") & (chances.first_year == decade.start)].iloc[0],
+        "record_odds": list(chances.odds[(chances.event == "record_year") & (chances.first_year >= decade.start)]),
         "decade_mean": mean.iloc[0].to_dict(),
         "record": {"year": observed.idxmax(), "warming": observed.max()},
         "crossings": _crossings(warming),

@@ -170,9 +170,9 @@ def _bats(estimator: Any, values: np.ndarray, steps: int, **choices: Any) -> np.
 def _prophet(estimator: Any, values: np.ndarray, steps: int, **choices: Any) -> np.ndarray:
     logging.getLogger("cmdstanpy").disabled = True
     days = pd.DataFrame({"ds": pd.date_range("1880", periods=len(values) + steps, freq="YS")})
-    model = estimator(yearly_seasonality=False, uncertainty_samples=0, **choices).fit(
-        days[: len(values)].assign(y=values), algorithm="LBFGS"
-    )
+    model = estimator(
+        yearly_seasonality=False, weekly_seasonality=False, daily_seasonality=False, uncertainty_samples=0, **choices
+    ).fit(days[: len(values)].assign(y=values), algorithm="LBFGS")
     return model.predict(days[len(values) :]).yhat
 
 
