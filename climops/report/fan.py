@@ -42,11 +42,11 @@ def fan(
 
     def path(chosen: pd.Series, *columns: str) -> str:
         """Along one column, or there and back along two. A gap in the years breaks it."""
+        years, heights = rows.year.to_numpy()[chosen], [y(values[name].to_numpy()[chosen]) for name in columns]
         pieces = []
-        for _, run in values[chosen].groupby((rows.year[chosen].diff() != 1).cumsum()):
-            points = [list(zip(x(rows.year[run.index]), y(run[name]), strict=True)) for name in columns]
-            there_and_back = points[0] + (points[1][::-1] if len(points) > 1 else points[0][-1:])
-            pieces.append("M" + "L".join(f"{a:g} {b:g}" for a, b in there_and_back))
+        for run in np.split(np.arange(len(years)), np.flatnonzero(np.diff(years) != 1) + 1):
+            points = [[f"{a:g} {b:g}" for a, b in zip(x(years[run]), each[run], strict=True)] for each in heights]
+            pieces.append("M" + "L".join(points[0] + (points[1][::-1] if len(points) > 1 else points[0][-1:])))
         return "".join(pieces)
 
     observed = rows.kind == "observed"
@@ -77,11 +77,13 @@ def fan(
         "step": x(first + 1) - LEFT,
         "hover": [
             (
-                x(year - 0.5),
+                left,
                 f"{year}, {kind}: {v.q50:,.{digits}f}"
                 + (f" (90%: {v.q05:,.{digits}f} to {v.q95:,.{digits}f})" if kind != "observed" else ""),
             )
-            for year, kind, v in zip(rows.year, rows.kind, values.itertuples(), strict=True)
+            for left, year, kind, v in zip(
+                x(rows.year.to_numpy() - 0.5), rows.year, rows.kind, values.itertuples(), strict=True
+            )
         ],
         "csv": csv_link(rows.dropna(axis=1, how="all")),
     }

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from climops.sources.base import KEY, Source, concat, ends, period, row_ids
+from climops.sources.rules import Rule
 
 
 @dataclass(frozen=True)
@@ -22,14 +23,22 @@ class Verdict:
 def judge(source: Source, table: pd.DataFrame, last_good: pd.DataFrame | None, folder: Path) -> Verdict:
     """Run the source's suite on a release. `folder` is the Great Expectations project."""
     rows = _beside(table, last_good, source.may_drop_series)
-    batch = rows[["year", "month"]].assign(**{rule.name: rule.measure(rows) for rule in source.rules})
-    faults, waivable = [], True
-    for name, (count, first) in _failures(source, batch, folder).items():
-        rule = next(rule for rule in source.rules if rule.name == name)
-        row = next(rows.loc[[first]].itertuples())
-        fault = rule.fault.format(row=row, period=period(row), measure=batch[name][first])
-        faults.append(fault + (f" (and {count - 1:,} more)" if 1 < count < len(batch) else ""))
-        waivable &= rule.waivable
+    series = rows.groupby(KEY[:2], observed=True, sort=False).ngroup()
+
+    def measured(rule: Rule) -> pd.Series:
+        return pd.Series(rule.measure(rows), rows.index, float)
+
+    # The suite sees each series' extremes, so its cost does not grow with the rows.
+    extremes = {rule.name: measured(rule).groupby(series).agg(["min", "max"]) for rule in source.rules}
+    failed = _failed_rules(source, pd.DataFrame({name: each.stack() for name, each in extremes.items()}), folder)
+    faults = []
+    for rule in failed:
+        values = measured(rule)
+        wrong = values[values.notna() & (values.clip(rule.low, rule.high) != values)]
+        row = next(rows.loc[wrong.index[:1]].itertuples())
+        fault = rule.fault.format(row=row, period=period(row), measure=wrong.iloc[0])
+        faults.append(fault + (f" (and {len(wrong) - 1:,} more)" if 1 < len(wrong) < len(rows) else ""))
+    waivable = all(rule.waivable for rule in failed)
     return Verdict(faults, waivable, "first release" if last_good is None else _changes(rows))
 
 
@@ -64,11 +73,8 @@ def _changes(rows: pd.DataFrame) -> str:
     return text
 
 
-def _failures(source: Source, batch: pd.DataFrame, folder: Path) -> dict[str, tuple[int, int]]:
-    """For each failed rule, how many rows failed and the first of them.
-
-    The batch is all numbers: Data Docs show values unescaped, so no user's text may reach them.
-    """
+def _failed_rules(source: Source, batch: pd.DataFrame, folder: Path) -> list[Rule]:
+    """The batch is all numbers: Data Docs show values unescaped, so no user's text may reach them."""
     os.environ["GX_ANALYTICS_ENABLED"] = "false"
     with warnings.catch_warnings(action="ignore"):
         import great_expectations as gx
@@ -78,9 +84,7 @@ def _failures(source: Source, batch: pd.DataFrame, folder: Path) -> dict[str, tu
         context = gx.get_context(project_config=_project(folder), mode="ephemeral")
         context.variables.progress_bars = ProgressBarsConfig(globally=False)
         expectations = [
-            gx.expectations.ExpectColumnValuesToBeBetween(
-                column=rule.name, min_value=rule.low, max_value=rule.high, mostly=rule.mostly
-            )
+            gx.expectations.ExpectColumnValuesToBeBetween(column=rule.name, min_value=rule.low, max_value=rule.high)
             for rule in source.rules
         ]
         suite = context.suites.add(gx.ExpectationSuite(source.name, expectations))
@@ -97,17 +101,15 @@ def _failures(source: Source, batch: pd.DataFrame, folder: Path) -> dict[str, tu
             result_format={"result_format": "SUMMARY", "partial_unexpected_count": 5},
         )
         outcome = context.checkpoints.add(checkpoint).run(
-            {"dataframe": batch}, run_id=gx.RunIdentifier(run_name=source.name)
+            {"dataframe": batch.reset_index(drop=True)}, run_id=gx.RunIdentifier(run_name=source.name)
         )
     (validation,) = outcome.run_results.values()
-    return {
-        result.expectation_config.kwargs["column"]: (
-            result.result["unexpected_count"],
-            result.result["partial_unexpected_index_list"][0],
-        )
-        for result in validation.results
-        if not result.success and result.expectation_config
+    passed = {
+        each.expectation_config.kwargs["column"]
+        for each in validation.results
+        if each.success and each.expectation_config
     }
+    return [rule for rule in source.rules if rule.name not in passed]
 
 
 def _project(folder: Path) -> Any:

@@ -26,7 +26,6 @@ class Rule:
     low: float | None
     high: float | None
     fault: str
-    mostly: float = 1.0
     waivable: bool = False
 
 
@@ -63,17 +62,20 @@ def revisions_up_to(size: float, unit: str) -> Rule:
     return Rule("revision", lambda t: (t.value - t.previous).abs(), None, size, fault, waivable=True)
 
 
-def keeps_history(name: str = "lost", only: str = "", mostly: float = 1.0) -> Rule:
+def keeps_history(name: str = "lost", only: str = "", share: float = 0) -> Rule:
+    """No more than `share` of the last good release's values may be gone."""
+
     def lost(table: pd.DataFrame) -> pd.Series:
-        return table.value.isna().astype("float32").where(table.eval(only) if only else table.year > 0)
+        gone = table.value.isna() & (table.eval(only) if only else True)
+        return gone & (gone.mean() > share)
 
     fault = "its history shrank: {row.series} {row.variable} has lost {period}"
-    return Rule(name, lost, None, 0, fault, mostly, waivable=True)
+    return Rule(name, lost, None, 0, fault, waivable=True)
 
 
 NO_DUPLICATES = Rule(
     "repeated",
-    lambda t: row_ids(t, KEY).duplicated().astype("float32"),
+    lambda t: (t[KEY] == t[KEY].shift()).all(axis=1),
     None,
     0,
     "{row.series} {row.variable} has {period} more than once",

@@ -33,7 +33,7 @@ SOURCE = Source(
         rules.NO_DUPLICATES,
         rules.keeps_history("world_lost", only="series == 'World'"),
         # Every release withdraws a few figures for small countries.
-        rules.keeps_history(mostly=0.99),
+        rules.keeps_history(share=0.01),
     ),
     suspects=suspects,
     leading="co2",
