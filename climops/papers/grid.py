@@ -126,6 +126,7 @@ def reproduce(study: Study) -> None:
     )
     figure, axes = study.plot()
     axes.plot(years, path)
+    axes.locator_params("x", integer=True)
     axes.set_ylabel("area mean, °C")
     study.figure("Figure 4: twenty years of the network's own output. This is not a forecast of ours", figure)
     _animate(study, frames[-1], ahead[:: per_year // 4], years[:: per_year // 4], limits)

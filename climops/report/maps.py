@@ -39,6 +39,7 @@ def paint(axes: Any, data: xr.DataArray, colours: str, low: float, high: float) 
             LineCollection([line + np.array([shift, 0]) for line in lines], colors="#222", linewidths=0.5)
         )
     axes.set(xlim=(west, east), ylim=(max(south, -90), min(north, 90)), aspect="equal", facecolor="#ddd")
+    axes.locator_params(nbins=5)
     axes.xaxis.set_major_formatter("{x:g}°")
     axes.yaxis.set_major_formatter("{x:g}°")
     return mesh
