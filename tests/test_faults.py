@@ -1,5 +1,6 @@
 """Kills, a full disk and two runs at once: no partial outlook, no lost release, no lost alert."""
 
+import itertools
 import json
 import multiprocessing
 import os
@@ -47,7 +48,10 @@ def homes(settings, folder, tmp_path):
     """Copies of a home with one outlook, while `folder` holds a release that raises the level."""
     cycle(settings, folder)
     boom(folder / "eia/INTL.zip", 2010)
-    return (changed(settings, home=shutil.copytree(settings.home, tmp_path / str(n), symlinks=True)) for n in range(99))
+    return (
+        changed(settings, home=shutil.copytree(settings.home, tmp_path / str(n), symlinks=True))
+        for n in itertools.count()
+    )
 
 
 def assert_whole(settings):
@@ -83,7 +87,7 @@ def test_kill_9_at_random_moments(homes, folder, receiver):
             process.join(rng.uniform(0, spans[list(times)[-1]]) if spans else None)
             if not process.is_alive():
                 assert process.exitcode == 0
-                spans = spans or {name: time.monotonic() - began for name, began in times.items()}
+                spans |= {name: time.monotonic() - began for name, began in times.items()}
                 break
             process.kill(), process.join()
             kills += 1

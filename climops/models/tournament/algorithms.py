@@ -139,11 +139,13 @@ def _naive(estimator: Any, values: np.ndarray, steps: int) -> np.ndarray:
 
 
 def _arima(estimator: Any, values: np.ndarray, steps: int, p: int, d: int, q: int) -> np.ndarray:
-    return (
-        estimator(values, order=(p, d, q), trend="t" if d else "c", concentrate_scale=True)
-        .fit(cov_type="none", low_memory=True)
-        .forecast(steps)
+    """Differences and their mean are taken out first, which leaves the likelihood search less to do."""
+    changes = np.diff(values, d)
+    fit = estimator(changes - changes.mean(), order=(p, 0, q), trend="n", concentrate_scale=True).fit(
+        cov_type="none", low_memory=True
     )
+    path = fit.forecast(steps) + changes.mean()
+    return values[-1] + path.cumsum() if d else path
 
 
 def _smoothing(estimator: Any, values: np.ndarray, steps: int, form: str, **fitting: Any) -> np.ndarray:
