@@ -16,7 +16,7 @@ from climops.settings import load_settings
 from climops.store import outlooks
 from climops.store.home import Home
 from climops.tables import read_csv
-from tests.helpers import TODAY, boom, changed, latest, settings_for
+from tests.helpers import TODAY, boom, changed, edit_eia, latest, settings_for
 
 BANDS = ["mean", "q05", "q25", "q50", "q75", "q95"]
 
@@ -182,6 +182,33 @@ def test_every_run_repairs_latest_and_a_newer_format_is_refused(settings, folder
     Home(settings.home).rows("PRAGMA user_version = 99")
     with pytest.raises(ClimopsError, match="format 99"):
         run(settings, folder=folder)
+
+
+def test_a_home_heals_after_a_deleted_outlook_or_a_damaged_file(settings, folder):
+    first = run(settings, folder=folder, only=["warning"], as_of=TODAY)
+    for _ in range(2):  # the same release again, then a new one
+        shutil.rmtree(settings.home / "cache"), shutil.rmtree((settings.home / "outlooks/latest").resolve())
+        for blob in settings.home.glob("files/*/*"):
+            blob.chmod(0o644), blob.write_bytes(bytes(blob.stat().st_size))
+        result = run(settings, folder=folder, only=["warning"], as_of=TODAY)
+        assert result.new and result.failures == [] and result.outlook.folder != first.outlook.folder
+        boom(folder / "eia/INTL.zip", 2015, 0.001)
+
+
+def test_the_barest_inputs_make_an_outlook(settings, folder):
+    """World CO2 alone, and annual cities: one constant, one with maxima only, one too short."""
+    for name in ("co2", "enso", "prodes", "grid"):
+        shutil.rmtree(folder / name)
+    edit_eia(folder / "eia/INTL.zip", lambda name, year, value: value if "4008-8-WORL" in name else None)
+    rows = [f"Flat,{year},10,\nHigh,{year},,{20 + year % 3}" for year in range(1998, 2019)]
+    (folder / "cities/cities.csv").write_text("\n".join(["city,year,tmean_c,tmax_c", *rows, "Short,2018,5,9\n"]))
+    result = run(changed(settings, without_models=[]), folder=folder, as_of=TODAY)
+    assert result.failures == [] and set(result.left_out) == {"grid"}
+    products = result.outlook.record["products"]
+    assert products["cities"]["headline"]["notes"] == ["Short: No forecast: fewer than 20 years of data."]
+    assert not [why for each in products.values() for why in each["models_left_out"].values() if "failed" in why]
+    flat = latest(settings, "cities.csv").query("series == 'Flat' and year >= 2020")
+    assert list(flat.kind) == ["forecast"] * 10 and flat.q50.between(9.5, 11).all()
 
 
 def test_settings(tmp_path, monkeypatch):

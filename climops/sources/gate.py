@@ -56,7 +56,7 @@ def _beside(table: pd.DataFrame, last_good: pd.DataFrame | None, may_drop_series
             comparable |= ~row_ids(lost, KEY[:2]).isin(row_ids(table, KEY[:2]))
         lost = lost[comparable]
         rows = concat([rows, lost.assign(previous=lost.value, value=np.nan)])
-    return rows.sort_values(KEY, ignore_index=True)
+    return rows[[*KEY, "value", "previous"]].sort_values(KEY, ignore_index=True)
 
 
 def _changes(rows: pd.DataFrame) -> str:

@@ -127,7 +127,7 @@ class Home:
     def keep(self, path: Path) -> str:
         """Store a copy of a file under its hash, and return the hash."""
         stored = self.blob(sha256 := file_hash(path))
-        if stored.exists() and stored.stat().st_size == path.stat().st_size:
+        if stored.exists() and file_hash(stored) == sha256:
             return sha256
         with self.scratch() as folder:
             copy = Path(shutil.copyfile(path, folder / "copy"))

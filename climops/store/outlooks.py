@@ -20,9 +20,10 @@ class Outlook:
 
 
 def newest_first(home: Home) -> Iterator[Outlook]:
+    """The committed outlooks, but for any whose folder someone has deleted."""
     for row in home.rows("SELECT id FROM outlooks ORDER BY seq DESC"):
-        folder = home.path / "outlooks" / row["id"]
-        yield Outlook(folder, json.loads((folder / "outlook.json").read_text(encoding="utf-8")))
+        if (record := home.path / "outlooks" / row["id"] / "outlook.json").exists():
+            yield Outlook(record.parent, json.loads(record.read_text(encoding="utf-8")))
 
 
 def latest(home: Home) -> Outlook | None:
@@ -55,13 +56,13 @@ def publish(home: Home, draft: Outlook, alert: outbox.Alert | None, channels: li
 
 def repair(home: Home) -> None:
     """Point `latest` at the newest committed outlook, and clear away folders that were never committed."""
-    root, committed = (home.path / "outlooks", [row["id"] for row in home.rows("SELECT id FROM outlooks ORDER BY seq")])
+    root, newest = home.path / "outlooks", latest(home)
     link = root / "latest"
-    if committed and not (link.is_symlink() and link.readlink().name == committed[-1]):
+    if newest and not (link.is_symlink() and link.readlink().name == newest.folder.name):
         if link.is_dir() and not link.is_symlink():  # a backup tool followed the link
             shutil.rmtree(link)
         with home.scratch() as folder:
-            (folder / "latest").symlink_to(committed[-1], target_is_directory=True)
+            (folder / "latest").symlink_to(newest.folder.name, target_is_directory=True)
             (folder / "latest").replace(link)
         flush(root)
     # Only the next number can be a leftover. Any other stranger may be all that remains of a lost catalogue.

@@ -66,7 +66,9 @@ def _combined(home: Home, source: str, release: str, code: str) -> pd.DataFrame:
 def _read(home: Home, source: str, name: str, sha256: str, meta: dict[str, Any], code: str) -> pd.DataFrame:
     path = home.blob(sha256)
     if not path.exists() or file_hash(path) != sha256:
-        raise UnreadableError(f"{name}: the stored copy {path} is missing or damaged; restore it from a backup")
+        raise UnreadableError(
+            f"{name}: the stored copy {path} is missing or damaged; supply it again, or run with --refresh"
+        )
     try:
         rows = SOURCES[source].read(RawFile(name, sha256, path, meta))
     except UnreadableError as error:
@@ -93,7 +95,10 @@ def submit(home: Home, source: str, candidate: Iterable[RawFile]) -> str | None:
     except UnreadableError as error:
         verdict = gate.Verdict([str(error)])
     else:
-        previous = table(home, source, last_good) if last_good else None
+        try:
+            previous = table(home, source, last_good) if last_good else None
+        except UnreadableError:  # damage to the old release must not block every new one
+            previous = None
         verdict = gate.judge(SOURCES[source], rows, previous, home.path / "validation")
         if verdict.faults:
             names = ", ".join(str(name) for name, *_ in manifest[:3]) + (", ..." if len(manifest) > 3 else "")

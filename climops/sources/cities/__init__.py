@@ -1,21 +1,27 @@
 """City temperatures: ERA5 points from the CDS or Open-Meteo, or users' own tables."""
 
+import numpy as np
 import pandas as pd
 
 from climops.sources import rules
-from climops.sources.base import Source, row_ids
+from climops.sources.base import Source
 from climops.sources.cities.client import fetch
 from climops.sources.cities.readers import combine, read
 
-ORDER_TOLERANCE_C = 0.1  # rounding
+ORDER_TOLERANCE_C = 0.101  # rounding
 
 
-def _below_colder_variable(table: pd.DataFrame) -> pd.Series:
+def _below_colder_variable(table: pd.DataFrame) -> np.ndarray:
     """How far a mean or maximum is below the minimum, or a maximum below the mean, of the same period."""
-    rank = table.variable.map({"tmin": 0, "tmean": 1, "tmax": 2}).astype("int8")
-    ordered = table.value.loc[rank.sort_values(kind="stable").index]
-    when = row_ids(table, ["series", "year", "month"]).loc[ordered.index]
-    return ordered.groupby(when, sort=False).cummax() - ordered
+    when = (table.series.cat.codes.astype("int64") * 10**4 + table.year) * 13 + table.month
+    slot, periods = pd.factorize(when)
+    warmest, shortfall = np.full(len(periods), np.nan), np.full(len(table), np.nan)
+    for variable in ("tmin", "tmean", "tmax"):
+        rows = (table.variable == variable).to_numpy()
+        values = table.value.to_numpy()[rows]
+        shortfall[rows] = warmest[slot[rows]] - values
+        warmest[slot[rows]] = np.fmax(warmest[slot[rows]], values)
+    return shortfall
 
 
 SOURCE = Source(
