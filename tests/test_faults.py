@@ -83,7 +83,7 @@ def test_kill_9_at_random_moments(homes, folder, receiver):
             theirs.close()
             times = {ours.recv(): time.monotonic()}
             if not spans or kills % 3:
-                times[ours.recv()] = time.monotonic()
+                times |= {ours.recv(): time.monotonic()}
             process.join(rng.uniform(0, spans[list(times)[-1]]) if spans else None)
             if not process.is_alive():
                 assert process.exitcode == 0
