@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import tempfile
 import threading
 from pathlib import Path
 from typing import Any
@@ -40,6 +41,7 @@ def serve(home: Path, parameters: dict[str, Any], *, port: int, cron: str, retra
         except ValueError:
             raise ClimopsError(f"{schedule!r} is not a cron schedule, such as '17 6 * * *'.") from None
 
+    tempfile.tempdir = str(server.folder)  # the runner's folder in /tmp would belong to whichever user came first
     runner = Runner("climops", limit=1, pause_on_shutdown=False)
     server.start()
     try:

@@ -31,6 +31,9 @@ class Server:
             raise ClimopsError(f"Cannot listen on port {port}: {error.strerror}. Choose another with --port.") from None
         self.address = f"http://127.0.0.1:{self.socket.getsockname()[1]}"
         os.environ.setdefault("PREFECT_HOME", str(self.folder))
+        os.environ.setdefault(
+            "PREFECT_SERVER_UI_STATIC_DIRECTORY", str(self.folder / "ui")
+        )  # not the installed package
         os.environ["PREFECT_API_URL"] = f"{self.address}/api"
         os.environ["no_proxy"] = ",".join(
             filter(None, [os.environ.get("no_proxy") or os.environ.get("NO_PROXY"), "127.0.0.1"])

@@ -108,6 +108,8 @@ def test_serve_runs_at_once_restarts_its_server_and_leaves_nothing_behind(tmp_pa
     api = httpx.Client(base_url=f"http://127.0.0.1:{port}/api", timeout=30)
     with running(["climops", "serve", "--sample", "--home", "home", "--port", str(port)], environment(), log) as serve:
         assert until(lambda: ended(api)) == ["COMPLETED"] and (tmp_path / "home/outlooks/latest/report.html").exists()
+        assert httpx.get(f"http://127.0.0.1:{port}/", follow_redirects=True).is_success
+        assert (tmp_path / "home/prefect/ui").is_dir() and (tmp_path / "home/prefect/runner_storage").is_dir()
         schedules = {
             each["name"]: each["schedules"][0]["schedule"]["cron"] for each in api.post("deployments/filter").json()
         }
