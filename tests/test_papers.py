@@ -1,6 +1,8 @@
 """Each reproduction runs on the simulated world, with brief training."""
 
+import numpy as np
 import pytest
+import xarray as xr
 
 from climops.models import bilstm, deforestation, sarima
 from climops.models.networks import convlstm
@@ -33,3 +35,13 @@ def test_reproduce(paper, settings, tmp_path, monkeypatch):
     assert all(len(table) for table in study.tables.values())
     page = (study.folder / "index.html").read_text()
     assert "SIMULATED DATA" in page and "<img" in page
+
+
+def test_the_grid_paper_steps_twice_a_month_when_the_files_do(settings, folder, tmp_path, monkeypatch):
+    monkeypatch.setattr(convlstm, "EPOCHS", 1)
+    firsts = xr.load_dataset(folder / "grid/era5.nc").isel(valid_time=slice(-60, None))
+    middles = firsts.assign_coords(valid_time=firsts.valid_time + np.timedelta64(14, "D"))
+    xr.concat([firsts, middles], "valid_time").to_netcdf(folder / "grid/era5.nc")
+    study = reproduce(settings, "grid", tmp_path / "out", folder=folder)
+    assert study.blocks[0][2].startswith("Twice-monthly snapshots") and "the 45 later steps" in study.blocks[0][2]
+    assert study.tables["errors"].RMSE.notna().all()
