@@ -117,8 +117,8 @@ def lstm() -> None:
     print(f"Batched: {ours:.1f} s. Separate Keras fits, scaled up from three: {rival:.0f} s; {rival / ours:.0f}x")
 
 
-def convlstm_speed(epochs: int = 6) -> None:
-    """From the same start, on the same windows, to the validation loss that the slower learner reaches."""
+def convlstm_speed(epochs: int = 20) -> None:
+    """From the same start, on the same windows, to the same validation losses."""
     keras, network = trainer.tensorflow().keras, convlstm.Network()
     frames = WORLD.local("grid", np.repeat(np.linspace(-85, 85, 19), 36), 2016).reshape(-1, 19, 36)
     (x, y, _), (check_x, check_y, _) = network.windows(frames)
@@ -159,13 +159,16 @@ def convlstm_speed(epochs: int = 6) -> None:
         marks.append((seconds, log.history["val_loss"][0]))
     convlstm.EPOCHS = epochs
     logs = {"Keras": np.array(marks), "ours": network.train(frames)["log"][:, [0, 2]]}
-    target = max(log[:, 1].min() for log in logs.values())
-    taken = {name: log[: np.argmax(log[:, 1] <= target) + 1, 0].sum() for name, log in logs.items()}
-    print(*(f"{name}: seconds and loss by epoch {log.round(5).tolist()}" for name, log in logs.items()), sep="\n")
-    print(
-        f"To validation loss {target:.5f}: Keras {taken['Keras']:.0f} s, ours {taken['ours']:.0f} s; "
-        f"{taken['Keras'] / taken['ours']:.1f}x"
-    )
+    lowest = max(log[:, 1].min() for log in logs.values())
+    # The losses are noisy, so every one that both reach serves as a target.
+    targets = sorted({loss for log in logs.values() for loss in np.minimum.accumulate(log[:, 1]) if loss >= lowest})
+    table = pd.DataFrame(
+        {name: [log[: np.argmax(log[:, 1] <= loss) + 1, 0].sum() for loss in targets] for name, log in logs.items()},
+        targets,
+    ).assign(ratio=lambda t: t.Keras / t.ours)
+    show("Seconds to each validation loss", table)
+    print(f"Median ratio: {table.ratio.median():.1f}")
+    print("Median epoch:", *(f"{name} {np.median(log[:, 0]):.1f} s" for name, log in logs.items()))
 
 
 if __name__ == "__main__":

@@ -51,7 +51,7 @@ def test_the_bilstm_equals_keras_and_its_spare_units_stay_dead():
 @pytest.mark.parametrize("network", [convlstm.Network(), convlstm.Network(anomalies=True, wraps=True)])
 def test_the_convlstm_applies_as_it_trains(network):
     weights, frames = convlstm.initial(), RNG.normal(size=(24, 4, 6))
-    trained_way = network.unrolled(weights, network.scaled(frames)[None], 1.0)[0]
+    trained_way = network.unrolled(weights, network.scaled(frames)[None])[0]
     np.testing.assert_allclose(network.scaled(network.rollout(weights, frames, 12)), trained_way, atol=1e-5)
     assert sum(each.size for each in weights.values()) == 10_033
     turned = network.rollout(weights, np.roll(frames, 2, axis=2), 1)
@@ -66,6 +66,13 @@ def test_the_convlstm_is_keras_layer():
     network = convlstm.Network()
     expected = model(network.scaled(frames)[None, ..., None])[..., 0]
     np.testing.assert_allclose(network.scaled(network.rollout(weights, frames, 1)), expected, atol=1e-5)
+
+
+def test_dropout_masks_each_gate_on_its_own():
+    weights, inputs = convlstm.initial(), RNG.random((1, 24, 4, 6), "float32")
+    dropped = convlstm.Network().unrolled(weights, inputs, convlstm.KEEP_ALL * np.float32([1, 1, 0, 1]))
+    weights["kernel"][:, :, 0, 32:48] = 0  # from the input to the third gate
+    np.testing.assert_allclose(dropped, convlstm.Network().unrolled(weights, inputs), atol=1e-6)
 
 
 def test_training_pauses_at_its_deadline_resumes_slows_and_stops_early():

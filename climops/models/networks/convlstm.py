@@ -18,6 +18,7 @@ STEPS_IN, STEPS_OUT, FILTERS, DENSE, DROPOUT, LEAK = 24, 12, 16, (8, 4, 1), 0.4,
 EPOCHS, RATE = 100, 0.001
 VALIDATION_SHARE = 34 / 434  # the paper's
 OFFSET, SPAN = 80, 160
+KEEP_ALL = np.ones((STEPS_OUT, 1, 1, 1), "float32")
 
 
 def initial(seed: int = 0) -> dict[str, np.ndarray]:
@@ -51,18 +52,24 @@ class Network:
             filled[step] = np.where(np.isnan(filled[step]), filled[step - 1], filled[step])
         return np.nan_to_num(filled, nan=float(np.nanmean(scaled)))
 
-    def unrolled(self, weights: Weights, inputs: Any, keep: Any) -> Any:
-        """`[batch, STEPS_OUT, ...]` from `[batch, STEPS_IN, latitude, longitude]`; `keep` is the dropout mask."""
+    def unrolled(self, weights: Weights, inputs: Any, keep: Any = KEEP_ALL) -> Any:
+        """`[batch, STEPS_OUT, ...]` from `[batch, STEPS_IN, latitude, longitude]`.
+
+        `keep` is dropout as Keras draws it, `[output step, latitude, longitude, gate]`.
+        """
         tf = trainer.tensorflow()
         frames, outputs = tf.unstack(inputs[..., None], axis=1), []
         state = cell = tf.zeros((*frames[0].shape[:-1], FILTERS))
+        # The input comes in once for each mask, and reaches only that mask's gates.
+        own_gate = np.repeat(np.eye(keep.shape[-1], dtype="float32"), 4 * FILTERS // keep.shape[-1], axis=1)
+        kernel = tf.concat([weights["kernel"][:, :, :1] * own_gate, weights["kernel"][:, :, 1:]], axis=2)
         for step in range(STEPS_IN + STEPS_OUT - 1):
-            joined = tf.concat([frames[step] * keep, state], axis=-1)
+            joined = tf.concat([frames[step] * keep[max(0, step + 1 - STEPS_IN)], state], axis=-1)
             if self.wraps:
                 joined = tf.concat([joined[:, :, -1:], joined, joined[:, :, :1]], axis=2)
             padding = [[0, 0], [1, 1], [1 - self.wraps] * 2, [0, 0]]
             state, cell = trainer.lstm_step(
-                tf.nn.bias_add(tf.nn.conv2d(joined, weights["kernel"], 1, padding), weights["bias"]), cell
+                tf.nn.bias_add(tf.nn.conv2d(joined, kernel, 1, padding), weights["bias"]), cell
             )
             if step >= STEPS_IN - 1:
                 value = tf.reshape(state, (-1, FILTERS))
@@ -100,16 +107,16 @@ class Network:
     ) -> dict[str, np.ndarray]:
         tf = trainer.tensorflow()
         (inputs, targets, counts), (check_inputs, *check) = self.windows(frames)
-        dropout = 0 if self.anomalies else DROPOUT
 
         def batches(epoch: int) -> Iterator[tuple[np.ndarray, ...]]:
             rng = np.random.default_rng(epoch)
             for at in rng.permutation(len(inputs)):
-                keep = (rng.random((1, *frames.shape[1:], 1)) >= dropout) / (1 - dropout)
-                yield inputs[[at]], keep.astype("float32"), targets[[at]], counts[[at]]
+                kept = rng.random((STEPS_OUT, *frames.shape[1:], 4), "float32") >= DROPOUT
+                keep = KEEP_ALL if self.anomalies else kept / np.float32(1 - DROPOUT)
+                yield inputs[[at]], keep, targets[[at]], counts[[at]]
 
         checked = tf.function(
-            lambda weights: self.loss(weights, tf.constant(check_inputs), 1.0, *map(tf.constant, check))
+            lambda weights: self.loss(weights, tf.constant(check_inputs), KEEP_ALL, *map(tf.constant, check))
         )
         if not start:
             start = initial()
