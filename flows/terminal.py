@@ -81,9 +81,8 @@ def summary(result: Any) -> list[RenderableType]:
         year = mean["first_year"]
         parts.append(
             f"Global warming in {first}: {year['q50']:.2f} °C above 1850-1900 (90%: {year['q05']:.2f} to "
-            f"{year['q95']:.2f}); "
-            f"odds of the warmest year on record: {percent(mean['record_odds'][0])}, "
-            f"and in {first + 1}: {percent(mean['record_odds'][1])}"
+            f"{year['q95']:.2f}); odds of the warmest year on record: {percent(mean['record_odds'][0])}, and in "
+            f"{first + 1}: {percent(mean['record_odds'][1])}"
         )
     if cities := headlines.get("cities"):
         parts.append(f"Cities forecast: {cities['count']}")

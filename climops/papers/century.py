@@ -65,9 +65,8 @@ def _table_1(study: Study, rates: np.ndarray, networks: np.ndarray) -> None:
     spread = rmse(networks - truth, 1)
     study.say(
         "Ours are one to five steps ahead; the paper does not say. Seeds alone move the BiLSTM's RMSE from "
-        f"{spread.min():.4f} to "
-        f"{spread.max():.4f}; the paper's gap between its two models is 0.0007. Our order search moves one order at "
-        "a time, within the paper's limits."
+        f"{spread.min():.4f} to {spread.max():.4f}; the paper's gap between its two models is 0.0007. Our order "
+        "search moves one order at a time, within the paper's limits."
     )
 
 

@@ -213,8 +213,7 @@ def _premise(study: Study, history: History) -> None:
     )
     better = high[:2].min() < 1 and table["RMSE, °C"][:2].min() < table["RMSE, °C"][3:].min()
     study.say(
-        f"Deforestation {'does' if better else 'does not'} predict clearly better than both the calendar year and "
-        "the random rising series "
-        "(intervals resample the origins). Any series that rises with time tracks warming, so a good fit is no "
-        "evidence of cause, either way."
+        f"Deforestation {'does' if better else 'does not'} predict clearly better than both the calendar year and the "
+        "random rising series (intervals resample the origins). Any series that rises with time tracks warming, so a "
+        "good fit is no evidence of cause, either way."
     )

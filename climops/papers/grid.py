@@ -52,14 +52,12 @@ def reproduce(study: Study) -> None:
     when = frames.indexes["time"]
     study.say(
         f"{'Monthly means' if per_year == 12 else 'Twice-monthly snapshots'} from "
-        f"{'simulated data' if study.home.simulated else grid.origin}, thinned to "
-        f"{values.shape[1]} by {values.shape[2]} cells. The network has {sum(w.size for w in initial().values()):,} "
-        "parameters (the paper prints 10,003). "
-        f"It learnt up to {when[split - 1]:%Y-%m}, for {len(fit['log'])} "
-        f"epochs{', and ran out of time' if fit['unfinished'] else ''}; the {len(values) - split} later steps are "
-        "the test. "
-        "The paper's figures are for snapshots, which vary far more than monthly means: compare models only on the "
-        "same data."
+        f"{'simulated data' if study.home.simulated else grid.origin}, thinned to {values.shape[1]} by "
+        f"{values.shape[2]} cells. The network has {sum(w.size for w in initial().values()):,} parameters (the paper "
+        f"prints 10,003). It learnt up to {when[split - 1]:%Y-%m}, for {len(fit['log'])} "
+        f"epochs{', and ran out of time' if fit['unfinished'] else ''}; the {len(values) - split} later steps are the "
+        "test. The paper's figures are for snapshots, which vary far more than monthly means: compare models only on "
+        "the same data."
     )
     one_step = np.concatenate(
         [network.rollout(fit, values[:step], 1) for step in bar(range(split, len(values)), "Testing")]

@@ -129,13 +129,11 @@ def _winners(study: Study, series: pd.Series, table: pd.DataFrame, results: sear
     ]
     study.table("winners", "The winners, °C", picks[columns])
     study.say(
-        f"{len(results.forecasts):,} candidates ran, up to {study.draws} for each algorithm and preparation. A "
-        "winner picked on the test years is the luckiest of them, "
-        "and its score falls as the search grows; the paper's search was larger, with every window tried. Only a "
-        "winner picked on the training folds "
-        "says what to expect of a forecast. A regression sees each test year's real predecessors, so it forecasts "
-        "one step only. "
-        "Box-Cox offsets come from the training years, where the paper's come from the whole series."
+        f"{len(results.forecasts):,} candidates ran, up to {study.draws} for each algorithm and preparation. A winner "
+        "picked on the test years is the luckiest of them, and its score falls as the search grows; the paper's "
+        "search was larger, with every window tried. Only a winner picked on the training folds says what to expect "
+        "of a forecast. A regression sees each test year's real predecessors, so it forecasts one step only. Box-Cox "
+        "offsets come from the training years, where the paper's come from the whole series."
     )
     figure, axes = study.plot()
     axes.plot(series.iloc[-20:], "o-", color="black", label="observed")

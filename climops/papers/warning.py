@@ -87,13 +87,10 @@ def _tiers(study: Study, growth: pd.DataFrame) -> None:
     before, after = (cluster(growth.co2.loc[:year].to_numpy()).scale.low for year in (2019, 2020))
     study.say(
         f"The best of all three-way splits has boundaries {best.scale.low:.2%} and {best.scale.high:.2%}, and "
-        f"silhouette {best.silhouette:.2f}. "
-        "The paper reports 0.7314. With its boundaries and squared distances, which some packages use by default, "
-        f"ours is {squared:.2f}. "
-        "K-means from a random start can settle on a split that is not the best, and EIA has revised its figures "
-        "since. "
-        f"The split is not stable: adding 2020 moves the lower boundary from {before:.2%} to {after:.2%}, which is "
-        "why climops pins its scale."
+        f"silhouette {best.silhouette:.2f}. The paper reports 0.7314. With its boundaries and squared distances, "
+        f"which some packages use by default, ours is {squared:.2f}. K-means from a random start can settle on a "
+        "split that is not the best, and EIA has revised its figures since. The split is not stable: adding 2020 "
+        f"moves the lower boundary from {before:.2%} to {after:.2%}, which is why climops pins its scale."
     )
     ours = (
         growth.drop(columns="co2")
@@ -142,9 +139,8 @@ def _accuracy(study: Study, growth: pd.DataFrame) -> None:
     study.table("accuracy", "Accuracy of the SVM-RF", pd.DataFrame(rows, columns=["test", "test years", "accuracy"]))
     study.say(
         "On so few test years, some shuffle is likely to score perfectly. And emissions are computed from fuel use, "
-        "so mapping a "
-        "year's fuel growth to the same year's level is close to accounting, not forecast skill. `climops hindcast "
-        "warning` scores the forecast."
+        "so mapping a year's fuel growth to the same year's level is close to accounting, not forecast skill. "
+        "`climops hindcast warning` scores the forecast."
     )
 
 
@@ -159,9 +155,8 @@ def _decade(study: Study, task: Task) -> None:
     study.table("table4", "Table 4: BiLSTM growth and level for the next decade", both[["year", "source", *TABLE_4]])
     agree = (ours.level.reindex(paper.index) == paper.level).sum()
     study.say(
-        f"The levels agree in {agree} of 10 years. The paper gives no widths, window or epochs, and a network "
-        "trained on forty "
-        "values draws different wiggles from each start, so single years cannot be expected to match."
+        f"The levels agree in {agree} of 10 years. The paper gives no widths, window or epochs, and a network trained "
+        "on forty values draws different wiggles from each start, so single years cannot be expected to match."
     )
 
 
