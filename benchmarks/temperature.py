@@ -20,6 +20,8 @@ CITY_SOURCES = {
     "open_meteo_annual.csv": "Open-Meteo",
     "stations_monthly.csv": "Stations and others",
 }
+SPANS = {"all": (1900, 2100), "to 2010": (1900, 2010), "from 2011": (2011, 2100)}
+BLOCK_YEARS, DRAWS = 3, 5000
 
 
 def cases(data: Path, product: str, origins: range, python: Path, rivals: dict[str, int]) -> tuple[pd.DataFrame, dict]:
@@ -55,8 +57,40 @@ def by_lead(title: str, own: dict) -> None:
     show(title, table.assign(rmse=np.sqrt(table.pop("mse"))).T)
 
 
+def resampled(score: np.ndarray, origins: range, span: tuple[int, int]) -> np.ndarray:
+    """The sum of a score over a span of target years, then the same for each draw of a block bootstrap.
+
+    Forecasts of one year share its weather, so whole target years are drawn, in blocks.
+    """
+    year = np.broadcast_to(np.array(origins)[:, None] + np.arange(1, 11), score.shape)
+    chosen = np.isfinite(score) & (span[0] <= year) & (year <= span[1])
+    sums = np.bincount((year[chosen] - year[chosen].min()) // BLOCK_YEARS, score[chosen])
+    draws = np.random.default_rng(0).integers(len(sums), size=(DRAWS, len(sums)))
+    return np.r_[sums.sum(), sums[draws].sum(axis=1)]
+
+
+def gains(found: dict, origins: range, models: tuple[str, ...]) -> None:
+    rows = {}
+    for label, span in SPANS.items():
+        for name in models:
+            common = found[name]["mse"] * found["trend"]["mse"] * 0
+            own, trend, count = (
+                resampled(common + each, origins, span) for each in (found[name]["mse"], found["trend"]["mse"], 1)
+            )
+            gain = 1 - np.sqrt(own / trend)
+            rows[label, name] = {
+                "rmse": (own[0] / count[0]) ** 0.5,
+                "the trend's": (trend[0] / count[0]) ** 0.5,
+                "gain": gain[0],
+                "5%": np.quantile(gain[1:], 0.05),
+                "95%": np.quantile(gain[1:], 0.95),
+            }
+    show("Gain in RMSE over the 30-year trend, by target years", pd.DataFrame(rows).T)
+
+
 def global_mean(data: Path, python: Path) -> None:
-    _, found = cases(data, "global", range(1984, 2025), python, {"AutoETS": 200, "AutoARIMA": 200, "AutoTheta": 50})
+    origins = range(1984, 2025)
+    _, found = cases(data, "global", origins, python, {"AutoETS": 200, "AutoARIMA": 200, "AutoTheta": 50})
     table = {
         name: {
             "rmse": np.nanmean(c["mse"]) ** 0.5,
@@ -68,15 +102,10 @@ def global_mean(data: Path, python: Path) -> None:
     }
     show("Global mean, origins 1984-2024, leads 1-10", pd.DataFrame(table).T)
     by_lead("Published, by lead", found["published"])
-    # Forecasts of one year share its weather, so target years are resampled, in blocks of three.
-    covered = found["published"]["coverage"][0]
-    block = (np.arange(len(covered))[:, None] + np.arange(10))[np.isfinite(covered)] // 3
-    hits, counts = np.bincount(block, covered[np.isfinite(covered)]), np.bincount(block)
-    draws = np.random.default_rng(0).integers(len(counts), size=(5000, len(counts)))
-    print(
-        "90% bootstrap interval of coverage:",
-        np.quantile(hits[draws].sum(1) / counts[draws].sum(1), [0.05, 0.95]).round(3),
-    )
+    covered = found["published"]["coverage"]
+    shares = resampled(covered, origins, SPANS["all"]) / resampled(covered * 0 + 1, origins, SPANS["all"])
+    print("90% bootstrap interval of coverage:", np.quantile(shares[1:], [0.05, 0.95]).round(3))
+    gains(found, origins, ("published", "forced", "forced-drift"))
 
     problem, past, rows = PRODUCTS["global"].problem, history(data, "global"), {}
     for month in (3, 7, 10):
@@ -90,7 +119,8 @@ def global_mean(data: Path, python: Path) -> None:
 
 
 def cities(data: Path, python: Path) -> None:
-    keys, found = cases(data, "cities", range(1990, 2025), python, {"AutoETS": 200})
+    origins = range(1990, 2025)
+    keys, found = cases(data, "cities", origins, python, {"AutoETS": 200})
     groups = {
         "All series": keys.series.notna(),
         "Means only": keys.variable == "tmean",
@@ -113,6 +143,7 @@ def cities(data: Path, python: Path) -> None:
         }
     show("Cities, origins 1990-2024: RMSE of years, and of the means of whole decades", pd.DataFrame(rows).T)
     by_lead("Published, by lead", found["published"])
+    gains(found, origins, ("published", "scaled"))
 
 
 if __name__ == "__main__":
