@@ -61,7 +61,23 @@ def test_revisions_are_noted_and_a_city_may_be_dropped(update, folder, settings)
         Home(settings.home), update("gistemp")["release"]
     )
     assert update("cities")["state"] == "ok"
-    assert (settings.home / "validation/docs/index.html").exists()
+
+
+def test_every_link_in_the_validation_pages_leads_somewhere(update, settings):
+    update("gistemp"), update("co2")
+    pages = list((settings.home / "validation/docs").rglob("*.html"))
+    links = [page.parent / link for page in pages for link in re.findall(r'href="([^:"]+\.html)"', page.read_text())]
+    assert {"gistemp.html", "co2.html", "index.html"} <= {link.name for link in links}
+    assert [link for link in links if not link.exists()] == []
+
+
+def test_validation_files_cut_short_by_a_crash_block_no_release(update, folder, settings):
+    update("gistemp")
+    for path in (settings.home / "validation").rglob("*"):
+        if path.suffix in (".json", ".html"):
+            path.write_text(path.read_text()[:50])
+    rewrite(folder, "gistemp", lambda t: re.sub(r"1990,[^,]*", lambda m: shifted(m[0], 0.02), t))
+    assert update("gistemp")["state"] == update("co2")["state"] == "ok"
 
 
 def test_an_operator_can_accept_a_shorter_history_but_not_nonsense(update, folder, settings):

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from climops.sources import SOURCES
 from climops.sources.base import KEY, Source, concat, ends, period, row_ids
 from climops.sources.rules import Rule
 
@@ -83,11 +84,11 @@ def _failed_rules(source: Source, batch: pd.DataFrame, folder: Path) -> list[Rul
         folder.mkdir(exist_ok=True)
         context = gx.get_context(project_config=_project(folder), mode="ephemeral")
         context.variables.progress_bars = ProgressBarsConfig(globally=False)
-        expectations = [
-            gx.expectations.ExpectColumnValuesToBeBetween(column=rule.name, min_value=rule.low, max_value=rule.high)
-            for rule in source.rules
-        ]
-        suite = context.suites.add(gx.ExpectationSuite(source.name, expectations))
+        between = gx.expectations.ExpectColumnValuesToBeBetween
+        for each in SOURCES.values():  # Data Docs drop the page of any suite that they are not given
+            expectations = [between(column=rule.name, min_value=rule.low, max_value=rule.high) for rule in each.rules]
+            context.suites.add(gx.ExpectationSuite(each.name, expectations))
+        suite = context.suites.get(source.name)
         asset = context.data_sources.add_pandas("climops").add_dataframe_asset(source.name)
         definition = context.validation_definitions.add(
             gx.ValidationDefinition(

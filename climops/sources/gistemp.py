@@ -48,7 +48,7 @@ SOURCE = Source(
         rules.at_least(12 * 100),
         rules.within(-2, 4, "°C"),
         rules.Rule(
-            "base_period",
+            "Mean of 1951-1980",
             lambda t: t.value[t.year.between(1951, 1980)].mean(),
             -0.05,
             0.05,

@@ -14,7 +14,7 @@ SUSPECT_SPREADS = 7
 
 @dataclass(frozen=True)
 class Rule:
-    """Rows pass where `measure` is between `low` and `high`, or is NaN.
+    """Rows pass where `measure` is between `low` and `high`, or is NaN. `name` heads it in Data Docs.
 
     `measure` sees the release sorted by series and time, with each row's `previous` value. Rows that only
     the last good release had are there too, with no `value`. `fault` is a format string over the failing
@@ -36,8 +36,7 @@ def by_series(table: pd.DataFrame, values: pd.Series) -> Any:
 def within(low: float, high: float, unit: str, only: str = "") -> Rule:
     """Values have a plausible size, which also catches a wrong unit. `only` is a pandas query."""
     fault = f"{{row.series}} {{row.variable}} is {{row.value:g}} in {{period}}, outside {low:g} to {high:g} {unit}"
-    name = "range_" + "_".join(filter(str.isalnum, unit.split()))
-    return Rule(name, lambda t: t.value.where(t.eval(only)) if only else t.value, low, high, fault)
+    return Rule(f"Values, {unit}", lambda t: t.value.where(t.eval(only)) if only else t.value, low, high, fault)
 
 
 def gaps_up_to(periods: int, only: str = "") -> Rule:
@@ -46,12 +45,12 @@ def gaps_up_to(periods: int, only: str = "") -> Rule:
         return by_series(known, ends(known)).diff() / np.where(known.month == 0, 12, 1) - 1
 
     fault = "{row.series} {row.variable} has a gap of {measure:.0f} periods before {period}"
-    return Rule("gap", missing_before, None, periods, fault, waivable=True)
+    return Rule("Periods missing in a row", missing_before, None, periods, fault, waivable=True)
 
 
 def at_least(rows: int) -> Rule:
     fault = f"it has only {{measure:.0f}} values; a whole file has at least {rows}"
-    return Rule("length", lambda t: t.value.count(), rows, None, fault)
+    return Rule("Number of values", lambda t: t.value.count(), rows, None, fault)
 
 
 def revisions_up_to(size: float, unit: str) -> Rule:
@@ -59,10 +58,10 @@ def revisions_up_to(size: float, unit: str) -> Rule:
         f"{{period}} moved from {{row.previous:g}} to {{row.value:g}} {unit}: too much for a revision, "
         "so this may be another product"
     )
-    return Rule("revision", lambda t: (t.value - t.previous).abs(), None, size, fault, waivable=True)
+    return Rule(f"Size of revisions, {unit}", lambda t: (t.value - t.previous).abs(), None, size, fault, waivable=True)
 
 
-def keeps_history(name: str = "lost", only: str = "", share: float = 0) -> Rule:
+def keeps_history(name: str = "Values withdrawn", only: str = "", share: float = 0) -> Rule:
     """No more than `share` of the last good release's values may be gone."""
 
     def lost(table: pd.DataFrame) -> pd.Series:
@@ -74,7 +73,7 @@ def keeps_history(name: str = "lost", only: str = "", share: float = 0) -> Rule:
 
 
 NO_DUPLICATES = Rule(
-    "repeated",
+    "Periods repeated",
     lambda t: (t[KEY] == t[KEY].shift()).all(axis=1),
     None,
     0,

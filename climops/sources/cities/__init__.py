@@ -40,7 +40,7 @@ SOURCE = Source(
     rules=(
         rules.within(-80, 55, "°C"),
         rules.Rule(
-            "disorder",
+            "Disorder of minimum, mean and maximum",
             _below_colder_variable,
             None,
             ORDER_TOLERANCE_C,

@@ -20,7 +20,7 @@ SOURCE = Source(
     combine=combine,
     rules=(
         rules.Rule(
-            "world_years",
+            "Years of world CO2",
             lambda t: (t.eval(WORLD_CO2) & t.value.notna()).sum(),
             10,
             None,
@@ -31,7 +31,7 @@ SOURCE = Source(
         rules.within(-1000, 1e8, "in any unit"),
         rules.gaps_up_to(0, only=WORLD_CO2),
         rules.NO_DUPLICATES,
-        rules.keeps_history("world_lost", only="series == 'World'"),
+        rules.keeps_history("World values withdrawn", only="series == 'World'"),
         # Every release withdraws a few figures for small countries.
         rules.keeps_history(share=0.01),
     ),
