@@ -94,6 +94,18 @@ def test_a_fit_is_never_used_before_its_own_origin(history):
     assert "theta" in issue_at(history(), "global", december(2016), [MODELS["theta"]], fits=later).forecasts
 
 
+def test_a_spread_that_was_too_narrow_is_corrected_once(history):
+    def cocksure(task, fit):
+        honest = MODELS["trend"].predict(task, fit)
+        return replace(honest, scale=honest.scale / 3)
+
+    loop = Hindcast(PRODUCTS["global"].problem, history(), [replace(MODELS["trend"], predict=cocksure)])
+    (issue,) = loop.issues({END: 2029})
+    widening = issue.forecasts["published"].scale / cocksure(issue.task, {}).scale
+    assert ((widening > 1.5) & (widening < 4)).all()
+    np.testing.assert_allclose(issue.forecasts["published"].scale, issue.forecasts["trend"].scale)
+
+
 def test_a_model_that_lacks_its_inputs_is_named(history):
     whole = history()
     issue = issue_at(replace(whole, panels={"gistemp": whole.panels["gistemp"]}), "global", END, [])

@@ -54,9 +54,8 @@ class Issuer:
             )
             for name in priors
         }
-        # The members have been widened already, but a blend errs less than they do.
-        raw[PUBLISHED] = blend(members, weights, self.ledger.band(task))
-        issued[PUBLISHED] = self.ledger.widened(PUBLISHED, task, raw[PUBLISHED])
+        # The blend is not widened by its own past errors: the members' widths already answer for those.
+        issued[PUBLISHED] = blend(members, weights, self.ledger.band(task))
         if task.estimates:
             issued[PUBLISHED] = issued[PUBLISHED].overruled(task.estimates.over(task.periods))
         return raw, Issue(task, issued, weights, left_out)
