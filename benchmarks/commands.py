@@ -80,6 +80,11 @@ def main(size: str, scratch: Path) -> None:
         home,
     )
     measure("rebuild", "climops", "rebuild", "latest", "--out", scratch / "again", "--home", home)
+    # The ConvLSTMs learn on a sample of the grid, so their cost does not follow its size.
+    for label in ("retrain, first, but for the grid", "retrain, nothing new"):
+        measure(label, "climops", "retrain", "--only", "warning,global,cities", "--home", home)
+    for paper in ("warning", "cities"):
+        measure(f"reproduce {paper}", "climops", "reproduce", paper, "--out", scratch / paper, "--home", home)
 
 
 if __name__ == "__main__":

@@ -15,7 +15,7 @@ from climops.models.networks import trainer
 from climops.models.networks.trainer import Weights
 
 STEPS_IN, STEPS_OUT, FILTERS, DENSE, DROPOUT, LEAK = 24, 12, 16, (8, 4, 1), 0.4, 0.3
-EPOCHS, RATE = 100, 0.001
+EPOCHS, RATE = 300, 0.001  # the paper stops at 100 epochs, but short records are still improving then
 VALIDATION_SHARE = 34 / 434  # the paper's
 OFFSET, SPAN = 80, 160
 KEEP_ALL = np.ones((STEPS_OUT, 1, 1, 1), "float32")
