@@ -85,3 +85,15 @@ def test_training_pauses_at_its_deadline_resumes_slows_and_stops_early():
     done = train(paused, np.inf)
     assert not done["unfinished"] and len(done["log"]) == 15 and done["log"][-1, 1] < 0.05
     assert done["x"] == pytest.approx(1 - 0.9**5)
+
+
+def test_where_training_is_paused_does_not_change_its_result():
+    def train(start, deadline):
+        plan = trainer.Plan("RMSprop", 0.1, 100, lambda epoch: [()], lambda w: abs(float(w["x"]) - 0.9), deadline)
+        return trainer.train(start, lambda w: (w["x"] - 1) ** 2, plan)
+
+    whole, parts = (train({"x": np.float32(0)}, deadline) for deadline in (np.inf, 0))
+    while parts["unfinished"]:
+        parts = train(parts, 0)
+    np.testing.assert_array_equal(parts["log"][:, 1:], whole["log"][:, 1:])
+    assert parts["x"] == whole["x"] and parts.keys() == whole.keys()

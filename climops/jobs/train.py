@@ -37,14 +37,16 @@ def inputs_of(model: Model, task: Task) -> str:
     return f"{model.version}:{state.hexdigest()[:16]}"
 
 
-def fit_now(model: Model, tasks: list[Task], terms: Training) -> dict[int, Fit]:
-    """Fits by origin. Those that there was no time for are left out; one with too little data is empty."""
+def fit_now(model: Model, tasks: list[Task], terms: Training, *, resumed: bool = False) -> dict[int, Fit]:
+    """Fits by origin. Those that there was no time for are left out; one with too little data is empty.
+
+    `resumed` says that the deadline is only a checkpoint, after which the caller carries on.
+    """
     assert model.train
     trained = model.train(tasks, terms) if tasks else []
     fits = {task.history.cut: fit for task, fit in zip(tasks, trained, strict=True) if fit is not None}
-    if time.monotonic() > terms.deadline and (
-        len(fits) < len(tasks) or any(fit.get("unfinished") for fit in fits.values())
-    ):
+    unfinished = len(fits) < len(tasks) or any(fit.get("unfinished") for fit in fits.values())
+    if unfinished and not resumed and time.monotonic() > terms.deadline:
         log.info("%s has not finished training", model.name)
     return fits
 
@@ -81,7 +83,7 @@ def train(
         terms = Training(
             min(end, time.monotonic() + CHECKPOINT_S), earlier, settings.dask_scheduler, home.path / "cache"
         )
-        trained = fit_now(model, due, terms)
+        trained = fit_now(model, due, terms, resumed=terms.deadline < end)
         with lock():
             fits.save(home, product.name, model.name, {cut: (inputs[cut], fit) for cut, fit in trained.items()})
         origins |= set(trained)

@@ -72,18 +72,21 @@ class Plan:
 
 
 def train(start: Mapping[str, np.ndarray], loss: Callable[..., Any], plan: Plan) -> dict[str, np.ndarray]:
-    """Minimise `loss(weights, *batch)`. Given its own unfinished result as `start`, it carries on.
+    """Minimise `loss(weights, *batch)`. Given its own unfinished result as `start`, it carries on exactly.
 
     The result holds the weights, and `log`: each epoch's seconds, learning rate and validation loss.
     """
     tf = tensorflow()
     log = list(start["log"]) if start.get("unfinished") else []
-    best = {name: value for name, value in start.items() if name not in ("log", "unfinished")}
+    best = {name: value for name, value in start.items() if name not in ("log", "unfinished", "paused")}
     weights = {name: tf.Variable(value) for name, value in best.items()}
-    optimizer = tf.keras.optimizers.get(
-        {"class_name": plan.optimizer, "config": {"learning_rate": float(log[-1][1]) if log else plan.rate}}
-    )
+    optimizer = tf.keras.optimizers.get({"class_name": plan.optimizer, "config": {"learning_rate": plan.rate}})
     optimizer.build(list(weights.values()))
+    state = [*weights.values(), *optimizer.variables]
+    if log:
+        ends = np.cumsum([np.size(variable.numpy()) for variable in state])
+        for variable, values in zip(state, np.split(start["paused"], ends[:-1]), strict=True):
+            variable.assign(values.reshape(variable.shape).astype(variable.numpy().dtype))
 
     @tf.function(autograph=False)
     def step(*batch: Any) -> None:
@@ -111,4 +114,6 @@ def train(start: Mapping[str, np.ndarray], loss: Callable[..., Any], plan: Plan)
             break
     if plan.validation is None:
         best = {name: value.numpy() for name, value in weights.items()}
+    if unfinished:
+        best["paused"] = np.concatenate([np.ravel(variable.numpy()) for variable in state])
     return best | {"log": np.array(log), "unfinished": np.array(unfinished)}
