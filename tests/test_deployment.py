@@ -44,9 +44,14 @@ def until(found, seconds=240):
     raise TimeoutError
 
 
+def post(api, path, body=None):
+    """Prefect's server answers 503 while its database is busy, and expects the client to ask again."""
+    return until(lambda: api.post(path, json=body).raise_for_status(), 60)
+
+
 def ended(api):
     """The states of the runs that have ended."""
-    runs = api.post("flow_runs/filter", json={"sort": "START_TIME_ASC"}).raise_for_status().json()
+    runs = post(api, "flow_runs/filter", {"sort": "START_TIME_ASC"}).json()
     return [run["state_type"] for run in runs if run["state_type"] in ("COMPLETED", "FAILED", "CRASHED")]
 
 
@@ -67,20 +72,18 @@ def test_a_work_pool_publishes_on_schedule_and_on_demand_and_reports_a_crash(tmp
     api = httpx.Client(base_url=variables["PREFECT_API_URL"], timeout=30)
 
     def deployment(name):
-        return api.get(f"deployments/name/climops-run/{name}").raise_for_status().json()["id"]
+        return until(lambda: api.get(f"deployments/name/climops-run/{name}").raise_for_status()).json()["id"]
 
     def trigger():
-        api.post(
-            f"deployments/{deployment('manual')}/create_flow_run", json={"parameters": {"only": ["warning"]}}
-        ).raise_for_status()
+        post(api, f"deployments/{deployment('manual')}/create_flow_run", {"parameters": {"only": ["warning"]}})
 
     with running(["prefect", "server", "start", "--port", str(port), "--no-ui"], variables, log):
         until(lambda: api.get("health").is_success)
         with running(["sh", ROOT / "deployments/worker.sh"], variables, log) as worker:
-            until(lambda: deployment("manual"))
+            deployment("manual")  # the last to be deployed
             soon = {"interval": 86400, "anchor_date": (datetime.now(UTC) + timedelta(seconds=15)).isoformat()}
-            api.post(f"deployments/{deployment('daily')}/schedules", json=[{"schedule": soon}]).raise_for_status()
-            api.post(f"deployments/{deployment('daily')}/schedule", json={}).raise_for_status()
+            post(api, f"deployments/{deployment('daily')}/schedules", [{"schedule": soon}])
+            post(api, f"deployments/{deployment('daily')}/schedule", {})
             assert until(lambda: ended(api)) == ["COMPLETED"] and receiver.messages == []
 
             (path := tmp_path / "INTL.zip").write_bytes(providers.files["/eia/INTL.zip"])
@@ -90,7 +93,7 @@ def test_a_work_pool_publishes_on_schedule_and_on_demand_and_reports_a_crash(tmp
             assert until(lambda: ended(api)[1:]) == ["COMPLETED"]
             assert len(list(home.glob("outlooks/0*"))) == 2
             assert len(receiver.titles) == 1 and "up for" in receiver.titles[0]
-            assert {each["key"] for each in api.post("artifacts/filter").json()} == {
+            assert {each["key"] for each in post(api, "artifacts/filter").json()} == {
                 "climops-outlook",
                 "climops-validation",
             }
@@ -111,7 +114,7 @@ def test_serve_runs_at_once_restarts_its_server_and_leaves_nothing_behind(tmp_pa
         assert httpx.get(f"http://127.0.0.1:{port}/", follow_redirects=True).is_success
         assert (tmp_path / "home/prefect/ui").is_dir() and (tmp_path / "home/prefect/runner_storage").is_dir()
         schedules = {
-            each["name"]: each["schedules"][0]["schedule"]["cron"] for each in api.post("deployments/filter").json()
+            each["name"]: each["schedules"][0]["schedule"]["cron"] for each in post(api, "deployments/filter").json()
         }
         assert (
             all(f'"{cron}"' in (ROOT / "deployments/prefect.yaml").read_text() for cron in schedules.values())
