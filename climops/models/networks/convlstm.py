@@ -30,6 +30,10 @@ def initial(seed: int = 0) -> dict[str, np.ndarray]:
     return weights
 
 
+def _dropout(rng: np.random.Generator, shape: tuple[int, ...]) -> np.ndarray:
+    return (rng.random((STEPS_OUT, *shape, 4), "float32") >= DROPOUT) / np.float32(1 - DROPOUT)
+
+
 @dataclass(frozen=True)
 class Network:
     """Frames are `[step, latitude, longitude]`, with NaN where nothing is known.
@@ -111,8 +115,7 @@ class Network:
         def batches(epoch: int) -> Iterator[tuple[np.ndarray, ...]]:
             rng = np.random.default_rng(epoch)
             for at in rng.permutation(len(inputs)):
-                kept = rng.random((STEPS_OUT, *frames.shape[1:], 4), "float32") >= DROPOUT
-                keep = KEEP_ALL if self.anomalies else kept / np.float32(1 - DROPOUT)
+                keep = KEEP_ALL if self.anomalies else _dropout(rng, frames.shape[1:])
                 yield inputs[[at]], keep, targets[[at]], counts[[at]]
 
         checked = tf.function(
