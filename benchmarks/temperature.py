@@ -58,29 +58,29 @@ def by_lead(title: str, own: dict) -> None:
 
 
 def resampled(score: np.ndarray, origins: range, span: tuple[int, int]) -> np.ndarray:
-    """The sum of a score over a span of target years, then the same for each draw of a block bootstrap.
+    """The mean of a score over a span of target years, then the same for each draw of a block bootstrap.
 
     Forecasts of one year share its weather, so whole target years are drawn, in blocks.
     """
     year = np.broadcast_to(np.array(origins)[:, None] + np.arange(1, 11), score.shape)
     chosen = np.isfinite(score) & (span[0] <= year) & (year <= span[1])
-    sums = np.bincount((year[chosen] - year[chosen].min()) // BLOCK_YEARS, score[chosen])
+    block = (year[chosen] - year[chosen].min()) // BLOCK_YEARS
+    sums, counts = np.bincount(block, score[chosen]), np.bincount(block)
     draws = np.random.default_rng(0).integers(len(sums), size=(DRAWS, len(sums)))
-    return np.r_[sums.sum(), sums[draws].sum(axis=1)]
+    return np.r_[score[chosen].mean(), sums[draws].sum(axis=1) / counts[draws].sum(axis=1)]
 
 
 def gains(found: dict, origins: range, models: tuple[str, ...]) -> None:
     rows = {}
     for label, span in SPANS.items():
         for name in models:
-            common = found[name]["mse"] * found["trend"]["mse"] * 0
-            own, trend, count = (
-                resampled(common + each, origins, span) for each in (found[name]["mse"], found["trend"]["mse"], 1)
-            )
-            gain = 1 - np.sqrt(own / trend)
+            pair = np.array([found[name]["mse"], found["trend"]["mse"]])
+            pair[:, np.isnan(pair).any(axis=0)] = np.nan  # the same cases get the same draws
+            own, trend = (np.sqrt(resampled(each, origins, span)) for each in pair)
+            gain = 1 - own / trend
             rows[label, name] = {
-                "rmse": (own[0] / count[0]) ** 0.5,
-                "the trend's": (trend[0] / count[0]) ** 0.5,
+                "rmse": own[0],
+                "the trend's": trend[0],
                 "gain": gain[0],
                 "5%": np.quantile(gain[1:], 0.05),
                 "95%": np.quantile(gain[1:], 0.95),
@@ -102,8 +102,7 @@ def global_mean(data: Path, python: Path) -> None:
     }
     show("Global mean, origins 1984-2024, leads 1-10", pd.DataFrame(table).T)
     by_lead("Published, by lead", found["published"])
-    covered = found["published"]["coverage"]
-    shares = resampled(covered, origins, SPANS["all"]) / resampled(covered * 0 + 1, origins, SPANS["all"])
+    shares = resampled(found["published"]["coverage"], origins, SPANS["all"])
     print("90% bootstrap interval of coverage:", np.quantile(shares[1:], [0.05, 0.95]).round(3))
     gains(found, origins, ("published", "forced", "forced-drift"))
 
