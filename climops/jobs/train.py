@@ -37,18 +37,17 @@ def inputs_of(model: Model, task: Task) -> str:
     return f"{model.version}:{state.hexdigest()[:16]}"
 
 
-def fit_now(model: Model, tasks: list[Task], terms: Training, *, resumed: bool = False) -> dict[int, Fit]:
-    """Fits by origin. Those that there was no time for are left out; one with too little data is empty.
-
-    `resumed` says that the deadline is only a checkpoint, after which the caller carries on.
-    """
+def fit_now(model: Model, tasks: list[Task], terms: Training) -> dict[int, Fit]:
+    """Fits by origin. Those that there was no time for are left out; one with too little data is empty."""
     assert model.train
     trained = model.train(tasks, terms) if tasks else []
-    fits = {task.history.cut: fit for task, fit in zip(tasks, trained, strict=True) if fit is not None}
-    unfinished = len(fits) < len(tasks) or any(fit.get("unfinished") for fit in fits.values())
-    if unfinished and not resumed and time.monotonic() > terms.deadline:
+    return {task.history.cut: fit for task, fit in zip(tasks, trained, strict=True) if fit is not None}
+
+
+def _say_if_out_of_time(model: Model, due: list[Task], trained: Mapping[int, Fit], end: float) -> None:
+    unfinished = len(trained) < len(due) or any(fit.get("unfinished") for fit in trained.values())
+    if unfinished and time.monotonic() > end:
         log.info("%s has not finished training", model.name)
-    return fits
 
 
 def fits_at(home: Home, settings: Settings, product: str, model: Model, tasks: list[Task]) -> dict[int, Fit]:
@@ -57,7 +56,10 @@ def fits_at(home: Home, settings: Settings, product: str, model: Model, tasks: l
     keys = {task.history.cut: (task.history.cut, inputs_of(model, task)) for task in tasks}
     found: dict[int, Fit] = {cut: fits.load(home, stored[key]) for cut, key in keys.items() if key in stored}
     terms = Training(time.monotonic() + settings.train_budget_s, found, settings.dask_scheduler, home.path / "cache")
-    return found | fit_now(model, [task for task in tasks if task.history.cut not in found], terms)
+    due = [task for task in tasks if task.history.cut not in found]
+    trained = fit_now(model, due, terms)
+    _say_if_out_of_time(model, due, trained, terms.deadline)
+    return found | trained
 
 
 def train(
@@ -83,10 +85,11 @@ def train(
         terms = Training(
             min(end, time.monotonic() + CHECKPOINT_S), earlier, settings.dask_scheduler, home.path / "cache"
         )
-        trained = fit_now(model, due, terms, resumed=terms.deadline < end)
+        trained = fit_now(model, due, terms)
         with lock():
             fits.save(home, product.name, model.name, {cut: (inputs[cut], fit) for cut, fit in trained.items()})
         origins |= set(trained)
         if not terms.deadline < time.monotonic() < end:
+            _say_if_out_of_time(model, due, trained, end)
             break
     return len(origins)
