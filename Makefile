@@ -1,13 +1,19 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint
+.PHONY: demo quick test approve lint
 
 demo: .venv/installed
 	$(BIN)/climops run --sample --home .demo
 
+quick: .venv/installed
+	$(BIN)/pytest -n 2 --dist loadfile tests/unit
+
 test: .venv/installed
 	$(BIN)/pytest -n 2 --dist worksteal
+
+approve: .venv/installed
+	APPROVE=1 $(BIN)/pytest tests/unit/test_approved_outlook.py
 
 lint: .venv/installed
 	$(BIN)/ruff check .
