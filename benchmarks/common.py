@@ -11,7 +11,7 @@ from typing import Any
 
 import pandas as pd
 
-from climops.history import History
+from climops.core.history import History
 from climops.jobs.hindcast import data_home
 from climops.jobs.recipe import Recipe
 from climops.products import PRODUCTS

@@ -10,9 +10,9 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.common import show
+from climops.core.periods import december
 from climops.jobs.hindcast import hindcast, recipe_now
-from climops.models import seasonal
-from climops.months import december
+from climops.models.ours import seasonal
 from climops.products import global_mean, grid
 from climops.settings import Settings
 from climops.skill.hindcast import Hindcast

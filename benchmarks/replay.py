@@ -13,10 +13,10 @@ from tempfile import TemporaryDirectory
 import pandas as pd
 
 from benchmarks.common import show
+from climops.core.csv_files import read_csv
+from climops.core.periods import first_day, month_of
 from climops.jobs.run import run
-from climops.months import first_day, month_of
 from climops.settings import Settings
-from climops.tables import read_csv
 from tests.providers.web import Receiver
 
 

@@ -13,12 +13,12 @@ import pandas as pd
 from sklearn.model_selection import ParameterGrid
 
 from benchmarks.common import peer, show, timed
-from climops.history import History, Panel
-from climops.models import deforestation
-from climops.models.networks import batched, convlstm, trainer
-from climops.models.tournament import search
-from climops.models.transforms import PREPARATIONS
-from climops.months import december
+from climops.core.history import History, Panel
+from climops.core.periods import december
+from climops.models.papers import deforestation
+from climops.models.papers.networks import batched, convlstm, trainer
+from climops.models.papers.tournament import search
+from climops.models.papers.transforms import PREPARATIONS
 from climops.products.cities import PRODUCT
 from climops.sample.world import World
 from climops.skill.hindcast import Hindcast

@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.common import history, peer, show
-from climops.forecast import Forecast
-from climops.history import nanmean
-from climops.models.classical import unbroken
-from climops.months import december
+from climops.core.forecast import Forecast
+from climops.core.history import nanmean
+from climops.core.periods import december
+from climops.models.baselines.classical import unbroken
 from climops.products import PRODUCTS
 from climops.skill import scores
 from climops.skill.hindcast import Hindcast

@@ -8,13 +8,13 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.common import history, show
+from climops.core.csv_files import read_csv
+from climops.core.periods import december
+from climops.core.tiers import ODDS, Scale
 from climops.jobs.hindcast import hindcast
-from climops.months import december
 from climops.products import fuels
 from climops.settings import Settings
 from climops.skill.scores import rps
-from climops.tables import read_csv
-from climops.tiers import ODDS, Scale
 
 
 def main(data: Path) -> None:

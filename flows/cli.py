@@ -11,8 +11,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from climops import __version__, progress
-from climops.errors import ClimopsError
+from climops import __version__
+from climops.core import progress
+from climops.core.errors import ClimopsError
 from flows import terminal
 
 if TYPE_CHECKING:
@@ -228,8 +229,8 @@ def what_if(
     config: Config = None,
 ) -> None:
     """The levels and emissions that given fuel growth would bring. It alerts no one."""
+    from climops.core.csv_files import write_csv
     from climops.jobs.what_if import what_if
-    from climops.tables import write_csv
 
     given = {"coal": coal, "oil": oil, "gas": gas}
     try:

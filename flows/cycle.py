@@ -9,7 +9,7 @@ from prefect.artifacts import create_markdown_artifact, create_table_artifact
 from prefect.cache_policies import NO_CACHE
 from prefect.client.schemas.objects import FlowRun, State
 
-from climops.errors import ClimopsError
+from climops.core.errors import ClimopsError
 from climops.jobs import retrain as retrain_job
 from climops.jobs import run as run_job
 from climops.jobs import watchdog

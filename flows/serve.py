@@ -7,8 +7,8 @@ import threading
 from pathlib import Path
 from typing import Any
 
-from climops.errors import ClimopsError
-from climops.progress import log
+from climops.core.errors import ClimopsError
+from climops.core.progress import log
 from flows.server import Server
 
 CHECK_S = 5

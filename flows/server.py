@@ -13,7 +13,7 @@ from pathlib import Path
 import filelock
 import httpx
 
-from climops.errors import ClimopsError
+from climops.core.errors import ClimopsError
 
 START_LIMIT_S = 300
 LOG_LIMIT_BYTES = 10**7

@@ -10,8 +10,8 @@ from rich import box
 from rich.console import Console, RenderableType
 from rich.table import Table
 
-from climops import progress
-from climops.wording import percent
+from climops.core import progress
+from climops.core.wording import percent
 
 out = Console(markup=False, highlight=False, emoji=False)
 

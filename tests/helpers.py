@@ -6,10 +6,10 @@ import zipfile
 from datetime import date
 from pathlib import Path
 
+from climops.core.csv_files import read_csv
 from climops.settings import Settings
 from climops.sources import SOURCES
 from climops.sources.base import RawFile
-from climops.tables import read_csv
 
 TODAY = date(2020, 1, 15)
 ROOT = Path(__file__).parents[1]

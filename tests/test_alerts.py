@@ -7,7 +7,7 @@ from datetime import date
 
 import pytest
 
-from climops.errors import ClimopsError
+from climops.core.errors import ClimopsError
 from climops.jobs import operate, recipe, watchdog
 from climops.jobs.retrain import retrain
 from climops.jobs.run import run

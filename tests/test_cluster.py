@@ -7,10 +7,10 @@ import numpy as np
 import pytest
 import xarray as xr
 
-from climops import cluster
+from climops.core import cluster
 from climops.jobs.run import run
-from climops.models.tournament import search
-from climops.models.tournament.algorithms import TIME_SERIES
+from climops.models.papers.tournament import search
+from climops.models.papers.tournament.algorithms import TIME_SERIES
 from climops.products import grid_cells
 from tests.helpers import TODAY, changed
 

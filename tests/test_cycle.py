@@ -7,7 +7,8 @@ import numpy as np
 import pytest
 import xarray as xr
 
-from climops.errors import ClimopsError
+from climops.core.csv_files import read_csv
+from climops.core.errors import ClimopsError
 from climops.jobs import operate
 from climops.jobs.hindcast import hindcast
 from climops.jobs.retrain import retrain
@@ -15,7 +16,6 @@ from climops.jobs.run import run
 from climops.settings import load_settings
 from climops.store import outlooks
 from climops.store.home import Home
-from climops.tables import read_csv
 from tests.helpers import TODAY, boom, changed, edit_eia, latest, settings_for
 
 BANDS = ["mean", "q05", "q25", "q50", "q75", "q95"]

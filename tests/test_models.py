@@ -6,15 +6,16 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from climops.field import Field
-from climops.history import History, Panel
+from climops.core.grid import Field
+from climops.core.history import History, Panel
+from climops.core.periods import december
 from climops.jobs.train import fit_now
-from climops.models import MODELS, bilstm, deforestation, sarima, tournament
+from climops.models import MODELS
 from climops.models.base import Training
-from climops.models.networks import convlstm
-from climops.models.tier_clusters import cluster
-from climops.models.tournament.algorithms import TIME_SERIES
-from climops.months import december
+from climops.models.papers import bilstm, deforestation, sarima, tournament
+from climops.models.papers.networks import convlstm
+from climops.models.papers.tier_clusters import cluster
+from climops.models.papers.tournament.algorithms import TIME_SERIES
 from climops.products import PRODUCTS
 from climops.skill.hindcast import Hindcast
 from climops.sources import SOURCES

@@ -7,9 +7,9 @@ import pandas as pd
 import pytest
 import xarray as xr
 
-from climops.errors import UnreadableError
+from climops.core.errors import UnreadableError
 from climops.sources.base import RawFile
-from climops.sources.grid import monthly_maps, snapshots
+from climops.sources.providers.grid import monthly_maps, snapshots
 
 TRUE = np.arange(3 * 2 * 4, dtype=float).reshape(3, 2, 4)
 

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from climops.models.networks import batched, convlstm, trainer
+from climops.models.papers.networks import batched, convlstm, trainer
 
 RNG = np.random.default_rng(0)
 

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 import xarray as xr
 
-from climops.models import bilstm, deforestation, sarima
-from climops.models.networks import convlstm
-from climops.models.tournament import search
+from climops.models.papers import bilstm, deforestation, sarima
+from climops.models.papers.networks import convlstm
+from climops.models.papers.tournament import search
 from climops.papers import PAPERS, cities, reproduce, tournament, warning
 from tests.helpers import changed
 

@@ -5,11 +5,11 @@ from datetime import date, timedelta
 
 import pytest
 
+from climops.core.periods import label, last_ended
 from climops.jobs import ingest
 from climops.jobs.run import run
-from climops.months import label, last_ended
 from climops.sources.base import ends
-from climops.sources.eia import client as eia_client
+from climops.sources.providers.eia import client as eia_client
 from climops.store import releases
 from climops.store.home import Home
 from tests.helpers import boom, changed, latest, read, state, value

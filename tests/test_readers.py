@@ -9,10 +9,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from climops.errors import ClimopsError, UnreadableError
+from climops.core.errors import ClimopsError, UnreadableError
 from climops.settings import PAPER_CITIES, Place
-from climops.sources import SOURCES, text
-from climops.sources.cities.places import resolve
+from climops.sources import SOURCES
+from climops.sources.formats import text
+from climops.sources.providers.cities.places import resolve
 from tests.helpers import read, value
 
 

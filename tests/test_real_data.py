@@ -10,12 +10,13 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from climops.errors import UnreadableError
+from climops.core.errors import UnreadableError
 from climops.jobs.hindcast import hindcast
 from climops.jobs.run import run
-from climops.models.tier_clusters import cluster
+from climops.models.papers.tier_clusters import cluster
 from climops.skill.scores import summarise
-from climops.sources import SOURCES, text
+from climops.sources import SOURCES
+from climops.sources.formats import text
 from climops.store import releases
 from climops.store.home import Home
 from tests.helpers import changed, latest, read, state, value

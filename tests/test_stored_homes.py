@@ -6,11 +6,11 @@ from pathlib import Path
 
 import pytest
 
+from climops.core.csv_files import read_csv
 from climops.jobs import operate
 from climops.jobs.run import run
 from climops.jobs.status import status
 from climops.store.home import FORMAT, Home
-from climops.tables import read_csv
 from tests.helpers import changed
 
 

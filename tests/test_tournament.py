@@ -3,9 +3,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from climops.models import transforms
-from climops.models.tournament import search
-from climops.models.tournament.algorithms import REGRESSION, TIME_SERIES, Algorithm
+from climops.models.papers import transforms
+from climops.models.papers.tournament import search
+from climops.models.papers.tournament.algorithms import REGRESSION, TIME_SERIES, Algorithm
 
 VALUES = np.linspace(-0.4, 1, 80) + np.random.default_rng(0).normal(0, 0.1, 80)
 

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from climops.errors import ClimopsError
+from climops.core.errors import ClimopsError
 from climops.jobs import ingest, operate
 from climops.jobs.run import run
 from climops.jobs.status import status

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 import apprise
 
-from climops.errors import ClimopsError
+from climops.core.errors import ClimopsError
 from climops.settings import Settings
 from climops.store import outbox
 from climops.store.home import Home

@@ -8,11 +8,11 @@ from typing import Any
 import pandas as pd
 
 from climops.alerts import rules
+from climops.core.csv_files import read_csv
+from climops.core.wording import percent, year_spans
 from climops.products import PRODUCTS
 from climops.settings import Settings
 from climops.store.outbox import Alert
-from climops.tables import read_csv
-from climops.wording import percent, year_spans
 
 MAX_LINES = 25  # of each kind; the report has them all
 LEVELS = "warning_levels.csv"

@@ -4,8 +4,8 @@ from collections.abc import Collection, Iterable
 
 import pandas as pd
 
+from climops.core.tiers import ODDS
 from climops.settings import Watch
-from climops.tiers import ODDS
 
 MARGINAL = 0.10  # a rise whose odds moved less than this
 REARM = 0.10  # a watch that has fired waits until its odds fall this far below its threshold

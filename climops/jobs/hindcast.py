@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 
 import pandas as pd
 
-from climops.errors import ClimopsError
+from climops.core.errors import ClimopsError
 from climops.jobs import ingest
 from climops.jobs.hindcast_files import Output
 from climops.jobs.recipe import LacksSourceError, Recipe

@@ -8,15 +8,15 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from climops.field import Field
-from climops.forecast import window
+from climops.core.csv_files import write_csv
+from climops.core.forecast import window
+from climops.core.grid import Field
+from climops.core.progress import bar, log
 from climops.models.base import Task
 from climops.products import PRODUCTS, grid_file
 from climops.products.grid_cells import every_cell
-from climops.progress import bar, log
 from climops.skill.hindcast import Hindcast, score
 from climops.skill.issuer import Issue
-from climops.tables import write_csv
 
 
 @dataclass(frozen=True)

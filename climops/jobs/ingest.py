@@ -8,13 +8,13 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from climops.errors import ClimopsError, NotConfiguredError, NotYetError, ProviderError, UnreadableError
-from climops.months import last_ended
-from climops.progress import log
+from climops.core.errors import ClimopsError, NotConfiguredError, NotYetError, ProviderError, UnreadableError
+from climops.core.periods import last_ended
+from climops.core.progress import log
 from climops.settings import Settings
 from climops.sources import SOURCES
 from climops.sources.base import RawFile, Source, due_date, ends, period
-from climops.sources.pull import Pull
+from climops.sources.transport.pull import Pull
 from climops.store import releases
 from climops.store.home import Home, now
 

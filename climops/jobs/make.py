@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from climops.errors import ClimopsError
+from climops.core.errors import ClimopsError
 from climops.jobs.recipe import Recipe
 from climops.products import PRODUCTS
 from climops.products.base import Order

@@ -7,14 +7,14 @@ import shutil
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from climops.errors import ClimopsError
-from climops.hashing import code_version
+from climops.core.errors import ClimopsError
+from climops.core.hashing import code_version
+from climops.core.tiers import Scale
 from climops.jobs.make import make
 from climops.jobs.recipe import Recipe
 from climops.settings import Settings
 from climops.store import outlooks, releases, scales
 from climops.store.home import Home, now
-from climops.tiers import Scale
 
 RELEASE = "release"
 

@@ -13,11 +13,11 @@ from typing import Any
 import numpy as np
 
 from climops.alerts import delivery, message
-from climops.hashing import code_version, digest
+from climops.core.hashing import code_version, digest
+from climops.core.periods import label
 from climops.jobs.make import make
 from climops.jobs.recipe import Recipe
 from climops.jobs.verify import verify
-from climops.months import label
 from climops.products import PRODUCTS
 from climops.report import page
 from climops.settings import Settings

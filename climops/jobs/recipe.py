@@ -4,11 +4,12 @@ from dataclasses import asdict, dataclass, replace
 from datetime import date
 from typing import Any, Self
 
-from climops.errors import ClimopsError
-from climops.hashing import code_version, digest
-from climops.history import History
+from climops.core.errors import ClimopsError
+from climops.core.hashing import code_version, digest
+from climops.core.history import History
+from climops.core.periods import last_ended, month_of
+from climops.core.tiers import Scale
 from climops.models import MODELS
-from climops.months import last_ended, month_of
 from climops.products import PRODUCTS
 from climops.settings import Settings
 from climops.skill.issuer import Fits
@@ -16,7 +17,6 @@ from climops.sources import SOURCES
 from climops.sources.base import ends
 from climops.store import fits, releases, scales
 from climops.store.home import Home
-from climops.tiers import Scale
 
 
 class LacksSourceError(ClimopsError):

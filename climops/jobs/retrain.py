@@ -7,13 +7,13 @@ from datetime import date
 from pathlib import Path
 from typing import Any
 
-from climops.errors import ClimopsError
+from climops.core.errors import ClimopsError
 from climops.jobs import ingest
 from climops.jobs.recipe import LacksSourceError, Recipe
 from climops.jobs.run import Step, known_names, open_home
 from climops.jobs.train import train
 from climops.models import MODELS
-from climops.models.tier_clusters import cluster
+from climops.models.papers.tier_clusters import cluster
 from climops.products import PRODUCTS
 from climops.settings import Settings
 from climops.sources import SOURCES

@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from climops.alerts import delivery, health
-from climops.errors import ClimopsError
+from climops.core.errors import ClimopsError
+from climops.core.progress import log
 from climops.jobs import ingest
 from climops.jobs.make import make
 from climops.jobs.publish import Part, last_published, publish
@@ -16,10 +17,9 @@ from climops.jobs.recipe import LacksSourceError, Recipe
 from climops.jobs.train import train
 from climops.models import MODELS
 from climops.products import PRODUCTS
-from climops.progress import log
 from climops.settings import Settings
 from climops.sources import SOURCES
-from climops.sources.cities.places import resolve
+from climops.sources.providers.cities.places import resolve
 from climops.store import outlooks, retention
 from climops.store.home import Home
 from climops.store.outlooks import Outlook

@@ -7,10 +7,10 @@ from contextlib import AbstractContextManager, nullcontext
 
 import numpy as np
 
+from climops.core.progress import log
 from climops.jobs.recipe import Recipe
 from climops.models.base import Fit, Model, Task, Training
 from climops.products import PRODUCTS
-from climops.progress import log
 from climops.settings import Settings
 from climops.skill.hindcast import Hindcast
 from climops.store import fits

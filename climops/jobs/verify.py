@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
+from climops.core.csv_files import read_csv
 from climops.products import PRODUCTS
 from climops.store import outlooks
 from climops.store.home import Home
-from climops.tables import read_csv
 
 
 def verify(home: Home, folder: Path) -> list[dict[str, Any]]:

@@ -5,8 +5,8 @@ from contextlib import suppress
 import httpx
 
 from climops.alerts import delivery, health
-from climops.errors import ClimopsError
-from climops.progress import log
+from climops.core.errors import ClimopsError
+from climops.core.progress import log
 from climops.settings import Settings
 from climops.store.home import Home
 

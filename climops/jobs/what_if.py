@@ -7,15 +7,15 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from climops.errors import ClimopsError
-from climops.forecast import Forecast, student_shape
+from climops.core.errors import ClimopsError
+from climops.core.forecast import Forecast, student_shape
 from climops.jobs.hindcast import data_home, recipe_now
 from climops.jobs.run import known_names
 from climops.products import fuels, warning
 from climops.settings import Settings
 from climops.skill.blend import PUBLISHED
 from climops.skill.hindcast import Hindcast
-from climops.sources.eia.carbon import FOSSIL
+from climops.sources.providers.eia.carbon import FOSSIL
 
 LARGEST_GROWTH = 0.5
 

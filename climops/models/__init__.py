@@ -1,20 +1,9 @@
 """The registry of models. Priors are chosen by eye: ours start ahead, and errors move the weights from there."""
 
-from climops.models import (
-    baselines,
-    bilstm,
-    bilstm_svm_rf,
-    classical,
-    deforestation,
-    forced,
-    grid_networks,
-    pooled,
-    sarima,
-    scaled,
-    seasonal,
-    tournament,
-)
 from climops.models.base import Model
+from climops.models.baselines import classical, plain
+from climops.models.ours import forced, pooled, scaled, seasonal
+from climops.models.papers import bilstm, bilstm_svm_rf, deforestation, grid_networks, sarima, tournament
 
 BASELINE = {"global": 0.02, "cities": 0.02}
 
@@ -25,13 +14,11 @@ MODELS = {
         Model("forced-drift", "The same, on a wandering level", {"global": 1}, forced.forced_drift, needs=("co2",)),
         Model("scaled", "Scaled to global warming, pooled across cities", {"cities": 1}, scaled.scaled),
         Model("pooled", "Heavy-tailed growth, pooled across countries", {"warning": 1}, pooled.pooled),
-        Model("trend", "The line through the last 30 years", {"global": 0.1, "cities": 0.1}, baselines.trend),
-        Model("normal", "The mean of the last 30 years", BASELINE, baselines.normal),
-        Model("drift", "The last value plus the mean change", BASELINE, baselines.drift),
-        Model("persistence", "The last value", BASELINE | {"warning": 0.02}, baselines.persistence),
-        Model(
-            "climatology", "The distribution of all past years", {"warning": 0.1, "grid": 0.02}, baselines.climatology
-        ),
+        Model("trend", "The line through the last 30 years", {"global": 0.1, "cities": 0.1}, plain.trend),
+        Model("normal", "The mean of the last 30 years", BASELINE, plain.normal),
+        Model("drift", "The last value plus the mean change", BASELINE, plain.drift),
+        Model("persistence", "The last value", BASELINE | {"warning": 0.02}, plain.persistence),
+        Model("climatology", "The distribution of all past years", {"warning": 0.1, "grid": 0.02}, plain.climatology),
         Model("lim", "Warming, El Niño and a linear inverse model of patterns", {"grid": 1}, seasonal.lim),
         Model("damped", "Warming and damped persistence", {"grid": 0.3}, seasonal.damped),
         grid_networks.CONVLSTM,

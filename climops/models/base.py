@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from climops.forecast import Forecast, window
-from climops.history import History, Panel, last_index, nanmean
+from climops.core.forecast import Forecast, window
+from climops.core.history import History, Panel, last_index, nanmean
 
 Fit = Mapping[str, np.ndarray]
 RECENT_YEARS = 30

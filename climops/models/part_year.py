@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from climops.forecast import Forecast
-from climops.history import nanmean
+from climops.core.forecast import Forecast
+from climops.core.history import nanmean
 from climops.models.base import RECENT_YEARS, Task
 
 MIN_YEARS = 10

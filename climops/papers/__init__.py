@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from climops.errors import ClimopsError
+from climops.core.errors import ClimopsError
 from climops.jobs.hindcast import data_home
 from climops.jobs.run import known_names
 from climops.papers import century, cities, grid, tournament, warning

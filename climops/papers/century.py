@@ -5,9 +5,9 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from climops.models import bilstm, sarima
-from climops.models.classical import quietly
-from climops.models.transforms import compounded, growth_rates
+from climops.models.baselines.classical import quietly
+from climops.models.papers import bilstm, sarima
+from climops.models.papers.transforms import compounded, growth_rates
 from climops.papers.study import Study, rmse
 
 TITLE = "Yang and Li (2024): a century of land maximum temperature"

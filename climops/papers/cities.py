@@ -6,16 +6,16 @@ from itertools import product
 import numpy as np
 import pandas as pd
 
-from climops.errors import ClimopsError
-from climops.forecast import window
-from climops.history import History
-from climops.models import deforestation
-from climops.models.classical import quietly
-from climops.models.deforestation import Driver
-from climops.models.networks.batched import OneStepLstm
-from climops.months import december
+from climops.core.errors import ClimopsError
+from climops.core.forecast import window
+from climops.core.history import History
+from climops.core.periods import december
+from climops.core.progress import bar
+from climops.models.baselines.classical import quietly
+from climops.models.papers import deforestation
+from climops.models.papers.deforestation import Driver
+from climops.models.papers.networks.batched import OneStepLstm
 from climops.papers.study import Study, rmse
-from climops.progress import bar
 
 TITLE = "Forecasting worldwide temperature from Amazon deforestation"
 SOURCES = ("prodes", "cities", "gistemp")

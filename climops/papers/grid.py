@@ -8,22 +8,22 @@ import pandas as pd
 import xarray as xr
 from matplotlib.animation import FuncAnimation, PillowWriter
 
-from climops import regions
-from climops.errors import ClimopsError
-from climops.field import Field, thinned
-from climops.history import History, nanmean
+from climops.core.errors import ClimopsError
+from climops.core.grid import Field, thinned
+from climops.core.history import History, nanmean
+from climops.core.periods import first_day
+from climops.core.progress import bar
 from climops.jobs.train import fits_at, training_tasks
 from climops.models.base import Fit
-from climops.models.grid_networks import CONVLSTM
-from climops.models.networks.convlstm import STEPS_IN, Network, initial
-from climops.months import first_day
+from climops.models.papers.grid_networks import CONVLSTM
+from climops.models.papers.networks.convlstm import STEPS_IN, Network, initial
 from climops.papers.study import Study
+from climops.products import grid_regions as regions
 from climops.products.grid import PRODUCT
-from climops.progress import bar
 from climops.report import maps
 from climops.skill.blend import PUBLISHED
 from climops.skill.hindcast import Hindcast
-from climops.sources.grid import snapshots
+from climops.sources.providers.grid import snapshots
 from climops.store import releases
 
 TITLE = "Predicting climate change with an autoregressive ConvLSTM (2024)"

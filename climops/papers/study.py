@@ -9,16 +9,16 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from climops.errors import ClimopsError
-from climops.history import History, Panel
+from climops.core.csv_files import write_csv
+from climops.core.errors import ClimopsError
+from climops.core.history import History, Panel
+from climops.core.periods import december, last_ended
 from climops.jobs.hindcast import recipe_now
-from climops.months import december, last_ended
 from climops.report import maps
 from climops.report.page import templates
 from climops.settings import Settings
 from climops.store import releases
 from climops.store.home import Home
-from climops.tables import write_csv
 
 
 @dataclass

@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from climops.models.classical import quietly
-from climops.models.tournament import search
-from climops.models.tournament.algorithms import REGRESSION, TIME_SERIES
+from climops.models.baselines.classical import quietly
+from climops.models.papers.tournament import search
+from climops.models.papers.tournament.algorithms import REGRESSION, TIME_SERIES
 from climops.papers.study import Study, rmse
 
 TITLE = "Niyogi and Srinivasan: a tournament of algorithms on GISTEMP"

@@ -3,18 +3,18 @@
 import numpy as np
 import pandas as pd
 
-from climops.errors import ClimopsError
-from climops.models import bilstm_svm_rf
+from climops.core.errors import ClimopsError
+from climops.core.periods import december
+from climops.core.progress import bar
+from climops.core.tiers import Scale
 from climops.models.base import Task, Training
-from climops.models.bilstm_svm_rf import FUELS, svm_rf
-from climops.models.classical import quietly
-from climops.models.tier_clusters import cluster
-from climops.months import december
+from climops.models.baselines.classical import quietly
+from climops.models.papers import bilstm_svm_rf
+from climops.models.papers.bilstm_svm_rf import FUELS, svm_rf
+from climops.models.papers.tier_clusters import cluster
 from climops.papers.study import Study
 from climops.products import warning
-from climops.progress import bar
 from climops.store import releases
-from climops.tiers import Scale
 
 TITLE = "Yang and Li (2024): the early-warning system"
 SOURCES = ("eia", "berkeley")

@@ -8,14 +8,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from climops.forecast import QUANTILES, Forecast
-from climops.history import History, Panel, last_index
+from climops.core.csv_files import write_csv
+from climops.core.forecast import QUANTILES, Forecast
+from climops.core.history import History, Panel, last_index
 from climops.models import MODELS
 from climops.models.base import Task
 from climops.settings import Settings
 from climops.skill.hindcast import Hindcast, Problem
 from climops.skill.issuer import Issue
-from climops.tables import write_csv
 
 MIN_YEARS = 20
 MAX_AGE_YEARS = 30

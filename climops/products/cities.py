@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from climops.forecast import Forecast
-from climops.history import History, last_index, nanmean
+from climops.core.forecast import Forecast
+from climops.core.history import History, last_index, nanmean
 from climops.models.base import Task
 from climops.products import global_mean, odds
 from climops.products.base import (

@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from climops.errors import ClimopsError
-from climops.forecast import Forecast, student_shape
-from climops.history import Panel
-from climops.sources.eia.carbon import FOSSIL, implied_growth, shares
-from climops.tiers import Scale
+from climops.core.errors import ClimopsError
+from climops.core.forecast import Forecast, student_shape
+from climops.core.history import Panel
+from climops.core.tiers import Scale
+from climops.sources.providers.eia.carbon import FOSSIL, implied_growth, shares
 
 MIN_YEARS = 10
 TAIL = 5

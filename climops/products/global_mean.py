@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from climops.forecast import Forecast
-from climops.models import bilstm
+from climops.core.forecast import Forecast
 from climops.models.base import Task
+from climops.models.papers import bilstm
 from climops.products import odds
 from climops.products.base import (
     VALUES,

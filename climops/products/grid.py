@@ -7,14 +7,14 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from climops import regions
-from climops.field import Field
-from climops.forecast import Forecast, window
-from climops.history import History, last_index, nanmean
-from climops.models import seasonal
+from climops.core.forecast import Forecast, window
+from climops.core.grid import Field
+from climops.core.history import History, last_index, nanmean
+from climops.core.periods import label
 from climops.models.base import Task
-from climops.months import label
+from climops.models.ours import seasonal
 from climops.products import global_mean, grid_file
+from climops.products import grid_regions as regions
 from climops.products.base import MAX_AGE_YEARS, Order, Product, forecast_rows
 from climops.products.grid_cells import every_cell, long_enough
 from climops.skill.blend import PUBLISHED

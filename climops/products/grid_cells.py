@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from climops.cluster import spread
-from climops.field import Field
-from climops.forecast import window
-from climops.history import History, Panel
-from climops.models import seasonal
+from climops.core.cluster import spread
+from climops.core.forecast import window
+from climops.core.grid import Field
+from climops.core.history import History, Panel
 from climops.models.base import Task
+from climops.models.ours import seasonal
 from climops.skill.hindcast import Hindcast
 from climops.skill.issuer import Issue
 

@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 
 from climops import __version__
-from climops.field import Field
-from climops.forecast import Forecast
-from climops.months import first_day
+from climops.core.forecast import Forecast
+from climops.core.grid import Field
+from climops.core.periods import first_day
 
 NAMES = {"mean": "forecast mean", "q05": "5th percentile", "q95": "95th percentile"}
 TIME = {"standard_name": "time", "units": "days since 1900-01-01", "calendar": "standard"}

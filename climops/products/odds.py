@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from climops.forecast import QUANTILES, Forecast
+from climops.core.forecast import QUANTILES, Forecast
 
 DRAWS = 1024
 SERIES_PER_BATCH = 256

@@ -6,17 +6,17 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from climops.forecast import Forecast
-from climops.history import History, Panel, last_index
-from climops.models import bilstm_svm_rf
+from climops.core.forecast import Forecast
+from climops.core.history import History, Panel, last_index
+from climops.core.tiers import ODDS, median_level
 from climops.models.base import Task
+from climops.models.papers import bilstm_svm_rf
 from climops.products import fuels
 from climops.products.base import VALUES, Order, Product, forecast_rows, outlook_rows, write_papers
 from climops.skill.blend import PUBLISHED
 from climops.skill.hindcast import Hindcast, Problem
 from climops.skill.issuer import Issue
-from climops.sources.cities.places import country_names
-from climops.tiers import ODDS, median_level
+from climops.sources.providers.cities.places import country_names
 
 MIN_YEARS = 10
 MAX_YEARS_BEHIND_WORLD = 2  # a series that stopped earlier belongs to a state that has broken up or merged

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from climops.tables import write_csv
+from climops.core.csv_files import write_csv
 
 WIDTH, HEIGHT, LEFT, RIGHT, TOP, BOTTOM = 720, 300, 62, 14, 22, 30
 YEARS_SHOWN = 60

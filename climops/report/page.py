@@ -7,14 +7,14 @@ import jinja2
 import numpy as np
 import pandas as pd
 
-from climops import tiers
+from climops.core import tiers
+from climops.core.csv_files import read_csv
+from climops.core.periods import december, month_of
+from climops.core.wording import percent, year_spans
 from climops.models import MODELS
-from climops.months import december, month_of
 from climops.products import PRODUCTS
 from climops.report.fan import fan
 from climops.store.outlooks import Outlook
-from climops.tables import read_csv
-from climops.wording import percent, year_spans
 
 CITIES_CHARTED = 60
 CITIES_LISTED = 2000

@@ -11,13 +11,13 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from climops.errors import ClimopsError
-from climops.months import last_ended
+from climops.core.errors import ClimopsError
+from climops.core.periods import last_ended
 from climops.sample.world import CO2_PER_QUAD, ENERGY_FIRST_YEAR, FIRST_YEAR, FUELS, World
 from climops.settings import Settings
-from climops.sources.eia.readers import CODES
-from climops.sources.enso import SEASONS
-from climops.sources.text import MONTH_NAMES
+from climops.sources.formats.text import MONTH_NAMES
+from climops.sources.providers.eia.readers import CODES
+from climops.sources.providers.enso import SEASONS
 
 YEARS = range(2000, 2061)
 LOCAL_FIRST_YEAR = 1950

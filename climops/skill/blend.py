@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from climops.forecast import EVEN_LEVELS, NORMAL_SCORES, Forecast
+from climops.core.forecast import EVEN_LEVELS, NORMAL_SCORES, Forecast
 from climops.models.base import Task
 from climops.skill import scores
 

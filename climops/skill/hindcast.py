@@ -6,11 +6,11 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 import pandas as pd
 
-from climops.forecast import Forecast
-from climops.history import History
+from climops.core.forecast import Forecast
+from climops.core.history import History
+from climops.core.periods import december
 from climops.models import MODELS
 from climops.models.base import Model, Task
-from climops.months import december
 from climops.skill import scores
 from climops.skill.blend import PUBLISHED, Ledger
 from climops.skill.issuer import Fits, Issue, Issuer, Plausible

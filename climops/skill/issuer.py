@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from climops.forecast import Forecast
+from climops.core.forecast import Forecast
 from climops.models.base import Fit, Model, Task
 from climops.skill.blend import PUBLISHED, Ledger, blend
 

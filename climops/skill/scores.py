@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 import scoringrules
 
-from climops.forecast import EVEN_LEVELS, Forecast
-from climops.tiers import Scale
+from climops.core.forecast import EVEN_LEVELS, Forecast
+from climops.core.tiers import Scale
 
 
 def crps(forecast: Forecast, observed: np.ndarray) -> np.ndarray:

@@ -10,12 +10,12 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import union_categoricals
 
-from climops.history import Panel
-from climops.months import last_day
+from climops.core.history import Panel
+from climops.core.periods import last_day
 
 if TYPE_CHECKING:
-    from climops.sources.pull import Pull
-    from climops.sources.rules import Rule
+    from climops.sources.transport.pull import Pull
+    from climops.sources.validation.rules import Rule
 
 KEY = ["series", "variable", "year", "month"]
 LABELS = ("series", "variable", "provider", "unit")

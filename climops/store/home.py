@@ -13,8 +13,8 @@ from typing import Any
 
 import filelock
 
-from climops.errors import ClimopsError
-from climops.hashing import file_hash
+from climops.core.errors import ClimopsError
+from climops.core.hashing import file_hash
 
 FORMAT = 1
 SCHEMA = f"""

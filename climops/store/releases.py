@@ -8,10 +8,11 @@ from typing import Any
 import joblib
 import pandas as pd
 
-from climops.errors import UnreadableError
-from climops.hashing import code_version, digest, file_hash
-from climops.sources import SOURCES, gate
+from climops.core.errors import UnreadableError
+from climops.core.hashing import code_version, digest, file_hash
+from climops.sources import SOURCES
 from climops.sources.base import RawFile, Suspect, ends
+from climops.sources.validation import gate
 from climops.store.home import Home, now
 
 

@@ -1,7 +1,7 @@
 """The warning scale in force. It changes only when an operator adopts another."""
 
+from climops.core.tiers import Scale
 from climops.store.home import Home, now
-from climops.tiers import Scale
 
 
 def in_force(home: Home) -> Scale:

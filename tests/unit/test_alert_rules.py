@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from climops.alerts import rules
+from climops.core.wording import percent, year_spans
 from climops.settings import DEFAULT_WATCHES, Watch
-from climops.wording import percent, year_spans
 
 decades = st.lists(st.integers(1, 3), min_size=10, max_size=10)
 

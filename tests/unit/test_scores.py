@@ -7,11 +7,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from climops.forecast import NORMAL_SCORES, Forecast, student_shape
+from climops.core.forecast import NORMAL_SCORES, Forecast, student_shape
+from climops.core.tiers import Scale, median_level
 from climops.products.odds import odds_and_means
 from climops.skill import scores
 from climops.skill.blend import blend
-from climops.tiers import Scale, median_level
 
 numbers, spreads = st.floats(-5, 5), st.floats(0.01, 3)
 

@@ -1,0 +1,1 @@
+"""The standard forecasts that the others have to beat."""

@@ -1,0 +1,1 @@
+"""The models designed for climops."""

@@ -1,0 +1,222 @@
+"""Tables as people save them: any common encoding, separator, title lines, number and date spelling."""
+
+import csv
+import io
+import re
+import unicodedata
+import zipfile
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from itertools import islice
+from pathlib import Path
+from typing import IO
+
+import charset_normalizer
+import numpy as np
+import pandas as pd
+
+from climops.core.errors import UnreadableError
+
+MAX_UNPACKED_BYTES = 4 * 10**9
+MAX_PACKING_RATIO = 200
+MONTH_NAMES = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+MISSING = re.compile(r"\*+|-+|–|—|\.|n/?a|#n/a|nan|null|none|", re.IGNORECASE)
+DATE_FORMATS = (
+    "%Y %m %d", "%d %m %Y", "%m %d %Y", "%d %b %Y", "%b %d %Y", "%d %B %Y", "%B %d %Y", "%Y %b %d",
+    "%Y %m", "%m %Y", "%b %Y", "%B %Y",
+)  # fmt: skip
+
+
+def starts_with(path: Path, *signatures: bytes) -> bool:
+    """Files are known by their first bytes: providers put zips in files named `.nc`."""
+    with path.open("rb") as stream:
+        return stream.read(8).startswith(signatures)
+
+
+@contextmanager
+def members(path: Path) -> Iterator[Iterator[IO[bytes]]]:
+    """The files inside a zip, as streams."""
+    try:
+        with zipfile.ZipFile(path) as archive:
+            inside = [m for m in archive.infolist() if not m.is_dir() and "__MACOSX" not in m.filename]
+            if any(member.filename == "[Content_Types].xml" for member in inside):
+                raise UnreadableError("it is a workbook; save the sheet as CSV")
+            size = sum(member.file_size for member in inside)
+            if size > min(MAX_UNPACKED_BYTES, 10**7 + MAX_PACKING_RATIO * path.stat().st_size):
+                raise UnreadableError(f"the archive would unpack to {size / 1e6:,.0f} MB, over the limit")
+            yield (archive.open(member) for member in inside)
+    except zipfile.BadZipFile as error:
+        raise UnreadableError(f"the archive is damaged or cut short ({error})") from None
+
+
+def decode(data: bytes) -> str:
+    if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+        raise UnreadableError("it is a workbook or an archive; save the table as CSV")
+    encodings = ["utf_8", "utf_16", "cp1252"]
+    match = charset_normalizer.from_bytes(data, cp_isolation=encodings, threshold=1).best()
+    if match is None:
+        raise UnreadableError("it is not text in UTF-8, UTF-16 or Windows-1252")
+    text = unicodedata.normalize("NFC", str(match)).replace("\r\n", "\n").replace("\r", "\n")
+    text = text.replace("\N{NO-BREAK SPACE}", " ").replace("\0", "")
+    if not text.strip():
+        raise UnreadableError("it is empty")
+    if re.match(r"\s*<(!doctype|html|head|body|\?xml)", text, re.IGNORECASE):
+        raise UnreadableError("it is a web page (probably an error page), not data")
+    return text
+
+
+def column_name(cell: str) -> str:
+    return re.sub(r"[\W_]+", "_", cell.casefold()).strip("_")
+
+
+def read_table(text: str, is_header: Callable[[list[str]], object], expected: str) -> tuple[str, pd.DataFrame]:
+    """The lines above the header, and the cells below it as categories, indexed by line number."""
+    above: list[str] = []
+    for line in islice(io.StringIO(text[:1_000_000]), 100):
+        for separator in (",", ";", "\t", "|", " "):
+            cells = next(csv.reader([line.strip(" \n")[:100_000]], delimiter=separator, skipinitialspace=True))
+            names = [column_name(cell) for cell in cells]
+            if len(names) > 1 and is_header(names):
+                body = text[sum(map(len, above)) + len(line) :]
+                return "".join(above), _cells(body, names, separator, len(above) + 2)
+        above.append(line)
+    raise UnreadableError(f"no header row was found; expected {expected}")
+
+
+def _cells(body: str, names: list[str], separator: str, first_line: int) -> pd.DataFrame:
+    if twice := {name for name in names if name and names.count(name) > 1} - {"year"}:
+        raise UnreadableError(f"the column {min(twice)} appears twice")
+    *_, before, last = ["", *body[-100_000:].split("\n")]
+    counts = [len(line.split(None if separator == " " else separator)) for line in (last, before)]
+    # A last row with no line end and too few cells. Notes under a table are not rows.
+    is_row = last.lstrip()[:1].isdigit() or (separator != " " and counts[0] > 1)
+    if is_row and counts[0] < min(counts[1], len(names)):
+        raise UnreadableError(f"its last row, {last[:30]!r}, is cut short")
+    # The spare column catches rows that are too long, which pandas would otherwise shift or cut.
+    unique = [name if name and name not in names[:i] else f"_{i}" for i, name in enumerate([*names, ""])]
+    options = {"sep": r"\s+", "on_bad_lines": "skip"} if separator == " " else {"sep": separator}
+    try:
+        table = pd.read_csv(
+            io.BytesIO((separator.join(unique) + "\n" + body).encode()),
+            dtype="category",
+            na_filter=False,
+            skip_blank_lines=False,
+            skipinitialspace=True,
+            **options,
+        )
+    except pd.errors.ParserError as error:
+        cause = re.sub(r"line (\d+)", lambda m: f"line {int(m[1]) + first_line - 2}", str(error).strip())
+        raise UnreadableError(f"its rows do not match its header ({cause.split('error: ')[-1]})") from None
+    if not isinstance(table.index, pd.RangeIndex):
+        raise UnreadableError(f"line {first_line} has more cells than the header")
+    table.index += first_line
+    for name in unique:
+        stripped = table[name].cat.categories.astype(str).str.replace(r"\s+", " ", regex=True).str.strip()
+        table[name] = pd.Categorical(stripped)[table[name].cat.codes]
+    spare = table.pop(unique[-1]) != ""
+    if separator != " " and spare.any():
+        raise UnreadableError(f"line {spare.idxmax()} has more cells than the header")
+    first = table[unique[0]]
+    repeated_header = first.isin([c for c in first.cat.categories if c and column_name(c) == names[0]])
+    return table[(table != "").any(axis=1) & ~repeated_header]
+
+
+def numbers(cells: pd.DataFrame, *, thousands: bool = False, markers: tuple[str, ...] = ()) -> pd.DataFrame:
+    """Cells as floats, with NaN for blanks and missing-value markers.
+
+    Args:
+        thousands: Whether values can be large enough for `1.234` or `1,234` to mean over a thousand.
+        markers: The provider's own signs for a missing value.
+    """
+    columns = {name: cells[name].astype("category").cat.remove_unused_categories() for name in cells}
+    written = pd.Index(sorted({cell for column in columns.values() for cell in column.cat.categories}), dtype=str)
+    absent = written.str.fullmatch(MISSING) | written.str.lower().isin(markers)
+    plain = written.str.replace("−", "-").str.replace(r"(?<=\d)[\s'’](?=\d{3})|\s*°C$", "", regex=True)
+    if thousands:
+        grouping = _grouping_mark(plain[~absent])
+        grouped = plain.str.fullmatch(rf"[-+]?[1-9]\d{{0,2}}(\{grouping}\d{{3}})+([^\{grouping}\d]\d*)?")
+        plain = plain.where(~grouped, plain.str.replace(grouping, ""))
+    values = pd.to_numeric(plain.str.replace(",", "."), errors="coerce").to_numpy(float)
+    bad = written[~np.isfinite(values) & ~absent]
+    for name, column in columns.items():
+        if (wrong := column.isin(bad)).any():
+            line = wrong.idxmax()
+            raise UnreadableError(f"line {line}, column {name}: {column[line][:40]!r} is not a number")
+    parsed = {n: values[written.get_indexer(c.cat.categories)][c.cat.codes] for n, c in columns.items()}
+    return pd.DataFrame(parsed, index=cells.index)
+
+
+def _grouping_mark(written: pd.Index) -> str:
+    unclear = written.str.fullmatch(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
+    decimal = set(written[~unclear].str.extract(r"^[^.,]*([.,])[^.,]*$|([.,])(?!\d{3}$)\d+$").stack().dropna())
+    decimal |= set(written.str.extract(r"\.\d{3}(,)\d{3}$|,\d{3}(\.)\d{3}$").stack().dropna())
+    repeated = set(written.str.extract(r"([.,])\d{3}\1").stack().dropna())
+    marks = {"," if mark == "." else "." for mark in decimal} | repeated
+    if len(marks) != 1 and unclear.any():
+        raise UnreadableError(
+            f"{written[unclear][0]!r} could have a decimal or a thousands mark; save it without thousands marks"
+        )
+    return marks.pop() if marks else ","
+
+
+def whole_numbers(cells: pd.Series, low: int, high: int) -> pd.Series:
+    values = numbers(cells.to_frame()).iloc[:, 0]
+    if (wrong := ~values.between(low, high) | (values % 1 != 0)).any():
+        line = wrong.idxmax()
+        raise UnreadableError(f"line {line}: {cells.name} {cells[line]!r} is not one of {low}-{high}")
+    return values.astype(int)
+
+
+def labels(cells: pd.Series) -> pd.Series:
+    if (blank := cells == "").any():
+        raise UnreadableError(f"line {blank.idxmax()} has no {cells.name}")
+    return cells
+
+
+def years(cells: pd.Series) -> pd.Series:
+    return whole_numbers(cells, 1600, 2200)
+
+
+def month_numbers(cells: pd.Series) -> pd.Series:
+    named = {name: str(i + 1) for i, name in enumerate(MONTH_NAMES)}
+    return whole_numbers(cells.map(lambda cell: named.get(cell[:3].lower(), cell)), 1, 12)
+
+
+def dates(cells: pd.Series) -> pd.Series:
+    """Days, in whichever one spelling fits every cell. A time of day is ignored."""
+    column = cells.astype("category").cat.remove_unused_categories()
+    written = column.cat.categories
+    plain = (
+        written.str.replace(r"[T ]+\d{1,2}:\d\d.*$", "", regex=True)
+        .str.replace(r"^(\d{4})(\d\d)(\d\d)$", r"\1 \2 \3", regex=True)
+        .str.replace(r"[-/., ]+", " ", regex=True)
+    )
+    tried = [pd.to_datetime(plain, format=spelling, errors="coerce") for spelling in DATE_FORMATS]
+    fitting = [days for days in tried if days.notna().all()]
+    if not fitting:
+        line = column.isin(written[max(tried, key=lambda days: days.notna().sum()).isna()]).idxmax()
+        raise UnreadableError(f"line {line}: {column[line][:40]!r} is not a date; write dates as 2024-01-31")
+    for other in fitting[1:]:
+        if (differ := other != fitting[0]).any():
+            raise UnreadableError(
+                f"the date {written[differ][0]!r} could be day-first or month-first; write dates as 2024-01-31"
+            )
+    return pd.Series(fitting[0][column.cat.codes], index=cells.index)
+
+
+def number_rows(text: str, width: int) -> pd.DataFrame:
+    """The first `width` columns of a headerless table whose rows start with a year."""
+    rows = {}
+    for number, line in enumerate(text.split("\n"), 1):
+        if re.match(r'[\s",;]*\d{4}(?![-/\d])', line):
+            commas_split = not re.search(r"[;\t]|\d +[-\d]", line)
+            separator = "," if commas_split else " "
+            cells = next(csv.reader([re.sub(r"[;\t]", " ", line)], delimiter=separator, skipinitialspace=True))
+            rows[number] = [cell.strip() for cell in cells if cell.strip()]
+    if not rows:
+        raise UnreadableError("it has no rows that start with a year")
+    full = max(width, len(next(iter(rows.values()))))
+    for number, cells in rows.items():
+        if len(cells) < full:
+            raise UnreadableError(f"line {number} is cut short")
+    return pd.DataFrame([cells[:width] for cells in rows.values()], index=list(rows), columns=range(1, width + 1))

@@ -1,0 +1,54 @@
+"""Berkeley Earth's global land maximum temperature, as absolute °C, from the monthly or the annual file."""
+
+import re
+
+import numpy as np
+import pandas as pd
+
+from climops.core.errors import UnreadableError
+from climops.sources.base import RawFile, Source, newest_file, tidy
+from climops.sources.formats import text
+from climops.sources.validation import rules
+
+
+def read(file: RawFile) -> pd.DataFrame:
+    content = text.decode(file.path.read_bytes())
+    if not re.search(r"Global Land-Surface TMAX", content, re.IGNORECASE):
+        raise UnreadableError("its heading does not describe Berkeley Earth's global land TMAX")
+    cells = text.number_rows(content, 3)
+    if re.search(r"Year\W+Month", content, re.IGNORECASE):
+        month = text.month_numbers(cells[2])
+        value = text.numbers(cells[[3]])[3] + _base(content, r"Dec\W*?\n", 12)[month - 1]
+    else:
+        month, value = 0, text.numbers(cells[[2]])[2] + _base(content, r"absolute temperature \(C\):", 1)[0]
+    return tidy("Land", "tmax", text.years(cells[1]), month, value, "Berkeley Earth")
+
+
+def _base(content: str, after: str, count: int) -> np.ndarray:
+    """The 1951-1980 absolute temperatures that the heading gives."""
+    line = re.search(after + r"(.*\d[.,]\d.*)", content, re.IGNORECASE)
+    found = re.findall(r"\d+[.,]\d+", line[1])[:count] if line else []
+    if len(found) < count:
+        raise UnreadableError("its heading lacks the 1951-1980 absolute temperature")
+    return text.numbers(pd.DataFrame({"base": found})).base.to_numpy()
+
+
+SOURCE = Source(
+    name="berkeley",
+    title="Land maximum temperature",
+    attribution="Berkeley Earth",
+    terms="CC BY-NC 4.0: non-commercial use only",
+    delay_days=3 * 365,
+    max_megabytes=10,
+    fetch=lambda pull: pull.replace(pull.file(pull.settings.urls.berkeley)),
+    read=read,
+    combine=newest_file,
+    rules=(
+        rules.at_least(100),
+        rules.within(0, 30, "°C"),
+        rules.gaps_up_to(12),
+        rules.NO_DUPLICATES,
+        rules.keeps_history(),
+    ),
+    suspects=rules.newest_outliers,
+)

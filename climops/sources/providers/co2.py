@@ -1,0 +1,35 @@
+"""NOAA GML's monthly mean CO2 concentration at Mauna Loa."""
+
+import pandas as pd
+
+from climops.sources.base import RawFile, Source, newest_file, tidy
+from climops.sources.formats import text
+from climops.sources.validation import rules
+
+
+def read(file: RawFile) -> pd.DataFrame:
+    cells = text.number_rows(text.decode(file.path.read_bytes()), 4)  # year, month, decimal date, mean
+    ppm = text.numbers(cells[[4]])[4]
+    return tidy("Mauna Loa", "ppm", text.years(cells[1]), text.month_numbers(cells[2]), ppm.where(ppm > 0), "NOAA GML")
+
+
+SOURCE = Source(
+    name="co2",
+    title="CO2 concentration",
+    attribution="NOAA Global Monitoring Laboratory and Scripps Institution of Oceanography",
+    terms="Freely available; credit requested",
+    delay_days=75,
+    max_megabytes=5,
+    fetch=lambda pull: pull.replace(pull.file(pull.settings.urls.co2)),
+    read=read,
+    combine=newest_file,
+    rules=(
+        rules.at_least(12 * 20),
+        rules.within(300, 700, "ppm"),
+        rules.gaps_up_to(6),
+        rules.NO_DUPLICATES,
+        rules.keeps_history(),
+        rules.revisions_up_to(5, "ppm"),
+    ),
+    suspects=rules.newest_outliers,
+)

@@ -1,0 +1,125 @@
+"""INPE PRODES: yearly Amazon deforestation in km², by state and by municipality.
+
+A PRODES year ends on 31 July. The first municipal period is everything cleared until 2007, and is kept
+apart as the variable `cleared_before`.
+"""
+
+import json
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from climops.core.errors import ProviderError, UnreadableError
+from climops.sources.base import KEY, RawFile, Source, concat, tidy
+from climops.sources.formats import text
+from climops.sources.transport.pull import Pull, RefusedError
+from climops.sources.validation import rules
+
+LAST_CUMULATIVE_YEAR = 2007
+MUNICIPALITIES = 2  # the dashboard's `loi`; states are 1
+AREA_COLUMNS = ("areakm", "area_km", "area_km2", "area_km²", "area")
+# Files to 2022 use these codes, and come without the dashboard's list of names.
+STATE_CODES = {
+    4576: "Roraima", 4577: "Amazonas", 4578: "Tocantins", 4579: "Mato Grosso", 4580: "Pará",
+    4581: "Acre", 4582: "Amapá", 4583: "Maranhão", 4584: "Rondônia",
+}  # fmt: skip
+
+
+def fetch(pull: Pull) -> None:
+    root = pull.settings.urls.prodes.rstrip("/")
+    for year in range(pull.today.year, pull.today.year - 4, -1):  # the file is renamed every year
+        try:
+            rates = pull.file(f"{root}/rates{year}.json")
+            break
+        except RefusedError as error:
+            if error.status != 404:
+                raise
+    else:
+        raise ProviderError(f"there is no rates file for {year} or later at {root}")
+    pull.replace(
+        rates,
+        pull.file(f"{root}/data/prodes_legal_amazon.json", "increments.json"),
+        pull.file(f"{root}/config/loinames/prodes_legal_amazon.json", "names.json"),
+    )
+
+
+def read(file: RawFile) -> pd.DataFrame:
+    content = text.decode(file.path.read_bytes())
+    return _read_dashboard(json.loads(content)) if content.lstrip().startswith("{") else _read_table(content)
+
+
+def _read_table(content: str) -> pd.DataFrame:
+    _, cells = text.read_table(
+        content,
+        lambda names: "year" in names and {*names} & {*AREA_COLUMNS} and {*names} & {"uf", "municipality"},
+        "year, areakm, and uf or municipality",
+    )
+    area = text.numbers(cells[[next(name for name in AREA_COLUMNS if name in cells)]], thousands=True).iloc[:, 0]
+    year = text.years(cells.year)
+    if "municipality" not in cells:
+        return tidy(text.labels(cells.uf).astype(str).str.title(), "state", year, 0, area, "INPE table")
+    name = text.labels(cells.municipality).astype(str)
+    if "state" in cells:
+        name += ", " + cells.state.astype(str)
+    return tidy(name, _municipal_variable(year), year, 0, area, "INPE table")
+
+
+def _municipal_variable(year: Any) -> np.ndarray:
+    return np.where(year <= LAST_CUMULATIVE_YEAR, "cleared_before", "municipality")
+
+
+def _read_dashboard(document: dict[str, Any]) -> pd.DataFrame:
+    if "lois" in document:
+        named = [(p["gid"], p["loiname"]) for kind in document["lois"] for p in kind["loinames"]]
+        codes, names = zip(*named, strict=True)
+        return tidy(names, "code", np.zeros(len(codes)), 0, codes, "INPE dashboard")
+    is_rates = "rates" in document.get("clazz", "")
+    rows = pd.DataFrame(
+        # Area type 1 is the whole area; the other types count only polygons above some size.
+        (str(place["loiname"]), span["endDate"]["year"], area["area"])
+        for span in document["periods"]
+        for place in span["features"]
+        for area in place["areas"]
+        if area["type"] == 1 and (is_rates or place["loi"] == MUNICIPALITIES)
+    )
+    variable = "state" if is_rates else _municipal_variable(rows[1])
+    return tidy(rows[0], variable, rows[1], 0, rows[2], "INPE dashboard")
+
+
+def combine(tables: list[pd.DataFrame]) -> pd.DataFrame:
+    """Name the dashboard's codes. Where files overlap, the one that reaches furthest wins."""
+    ranked = sorted(tables, key=lambda table: table.year.max())
+    table = concat([table.assign(rank=rank) for rank, table in enumerate(ranked)])
+    codes = table[table.variable == "code"]
+    table = table.drop(codes.index)
+    if table.empty:
+        raise UnreadableError("there are names of places but no areas")
+    listed = codes.series.astype(str)
+    listed = listed.where(~listed.duplicated(keep=False), listed + " " + codes.value.astype(int).astype(str))
+    names = {
+        str(int(code)): name.title() for code, name in [*STATE_CODES.items(), *zip(codes.value, listed, strict=True)]
+    }
+    table["series"] = table.series.map(lambda code: names.get(code, code)).astype("category")
+    newest = table["rank"] == table.groupby(KEY, observed=True)["rank"].transform("max")
+    return table[newest].drop(columns="rank")
+
+
+SOURCE = Source(
+    name="prodes",
+    title="Amazon deforestation",
+    attribution="INPE, PRODES (TerraBrasilis)",
+    terms="INPE open data; credit required",
+    delay_days=550,
+    max_megabytes=200,
+    fetch=fetch,
+    read=read,
+    combine=combine,
+    rules=(
+        rules.within(0, 30_000, "km² a year", only="variable != 'cleared_before'"),
+        rules.gaps_up_to(10, only="variable == 'state'"),
+        rules.NO_DUPLICATES,
+        rules.keeps_history(),
+    ),
+    may_drop_series=True,
+)

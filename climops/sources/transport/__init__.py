@@ -1,0 +1,1 @@
+"""Getting files from providers: deadlines, retries, queues and resumption."""
