@@ -12,6 +12,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from climops import sample
+from climops.core.periods import Month
 from climops.sample import files
 from climops.sample.world import World
 from climops.settings import Settings
@@ -43,7 +44,7 @@ def write(size: str, folder: Path) -> None:
         folder, date.today(), Settings(sample_cities=cities, sample_countries=countries, sample_grid_degrees=degrees)
     )
     if size not in SIZES:
-        files.grid(World(0, 2026), 12 * 2026 + 10, float(size), 1940).to_netcdf(folder / "grid/era5.nc")
+        files.grid(World(0, 2026), Month.of(2026, 11), float(size), 1940).to_netcdf(folder / "grid/era5.nc")
 
 
 def main(size: str, scratch: Path) -> None:

@@ -4,7 +4,6 @@ import pickle
 import subprocess
 import time
 from collections.abc import Callable
-from datetime import date
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -12,15 +11,15 @@ from typing import Any
 import pandas as pd
 
 from climops.core.history import History
-from climops.jobs.hindcast import data_home
-from climops.jobs.recipe import Recipe
+from climops.jobs import provenance
+from climops.jobs.homes import data_home
 from climops.products import PRODUCTS
 from climops.settings import Settings
 
 
 def history(folder: Path, product: str) -> History:
     with data_home(Settings(), PRODUCTS[product].sources, False, folder) as home:
-        return Recipe.for_date(home, Settings(), product, date.today()).history(home, Settings())
+        return provenance.load_history(home, Settings(), provenance.for_today(home, Settings(), product))
 
 
 def show(title: str, table: Any) -> None:

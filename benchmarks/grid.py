@@ -10,10 +10,13 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.common import show
-from climops.core.periods import december
-from climops.jobs.hindcast import hindcast, recipe_now
-from climops.models.ours import seasonal
-from climops.products import global_mean, grid
+from climops.core.arrays import split_years
+from climops.core.periods import Month, Step
+from climops.jobs import provenance
+from climops.jobs.hindcast import hindcast
+from climops.models.cells import Normal
+from climops.products.global_mean import spec as global_mean
+from climops.products.grid.spec import SPEC
 from climops.settings import Settings
 from climops.skill.hindcast import Hindcast
 from climops.skill.scores import summarise
@@ -31,29 +34,27 @@ def main(path: Path, origins: range) -> None:
         table.assign(ratio=1 - table.pop("skill")).set_index(["years", "model"]).sort_index(),
     )
 
-    recipe, problem = recipe_now(home, settings, "grid"), grid.PRODUCT.problem
-    past, fits = recipe.history(home, settings), recipe.stored_fits(home)
-    for name, each in fits.items():
-        print(
-            name,
-            {
-                cut // 12: (len(fit["log"]), "unfinished" if fit["unfinished"] else "finished")
-                for cut, fit in each.items()
-            },
-        )
-    last = recipe.first_year + 19
-    issue = next(Hindcast(problem, past, problem.models(), fits=fits).issues({past.cut: last}))
-    task, years = issue.task, range(recipe.first_year, last + 1)
-    months = range(12 * years.start, december(last) + 1)
-    area = task.keys.area[task.active]
-    mean = np.average(issue.forecasts["published"].over(months).centre[task.active], 0, area).reshape(-1, 12)
+    made_from = provenance.for_today(home, settings, "grid")
+    past, fits = provenance.load_history(home, settings, made_from), provenance.load_fits(home, made_from)
+    for name, by_origin in fits.items():
+        for origin, fit in by_origin.items():
+            print(f"{name} at {origin.label}: {len(fit.log)} epochs, {'finished' if fit.finished else 'unfinished'}")
+    years = range(made_from.first_year, made_from.first_year + 20)
+    ensemble = Hindcast(SPEC, past, SPEC.members(), fits).latest(years[-1])
+    request = ensemble.request
+
+    def area_mean(by_cell: np.ndarray) -> np.ndarray:
+        return np.average(by_cell[request.active], 0, request.area[request.active])
+
+    mean = split_years(area_mean(ensemble.published.over(Step.MONTH.covering(years)).centre))
     # Put on GISTEMP's scale through the last ten whole years that both have observed.
-    shared = range(task.periods.start // 12 - 10, task.periods.start // 12)
-    normal = np.average(seasonal.normals(task)[0][task.active], 0, area)
-    lately = np.average(task.observed(range(12 * shared.start, 12 * shared.stop))[task.active], 0, area).reshape(-1, 12)
-    globe = global_mean.PROBLEM.task(past, last)
+    first_open = Month(request.periods.start).year
+    shared = range(first_open - 10, first_open)
+    normal = area_mean(Normal.of(request.cells).mean)
+    lately = split_years(area_mean(request.observed(Step.MONTH.covering(shared))))
+    globe = global_mean.SPEC.request(past, years[-1])
     anomaly = (mean - normal).mean(axis=1) - np.nanmean(lately - normal) + globe.observed(shared).mean()
-    low, high = task.driver.over(years).quantiles([0.05, 0.95])[0].T
+    (low,), (high,) = request.driver.over(years).outer_band()
     show(
         "Twenty years",
         pd.DataFrame({"q05": low, "grid": anomaly, "q95": high, "seasons": np.ptp(mean, axis=1)}, years).iloc[

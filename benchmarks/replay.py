@@ -14,7 +14,7 @@ import pandas as pd
 
 from benchmarks.common import show
 from climops.core.csv_files import read_csv
-from climops.core.periods import first_day, month_of
+from climops.core.periods import Month
 from climops.jobs.run import run
 from climops.settings import Settings
 from tests.providers.web import Receiver
@@ -27,10 +27,10 @@ def gistemp(data: Path, settings: Settings, receiver: Receiver, scratch: Path) -
     for release in sorted((data / "gistemp-releases").iterdir())[-8:]:
         (folder / "gistemp").unlink(missing_ok=True)
         (folder / "gistemp").symlink_to(release.resolve())
-        day = first_day(month_of(date.fromisoformat(f"{release.name}-01")) + 1).replace(day=15)
+        day = Month(Month.ending(release.name) + 1).first_day.replace(day=15)
         record = run(settings, folder=folder, only=["global", "cities"], as_of=day).outlook.record
         print(
-            f"\n{day}: {record['sources']['gistemp']['changes']}",
+            f"\n{day}: {record.sources['gistemp'].changes}",
             *(f"{m['title']}\n{m['message']}" for m in receiver.messages),
             sep="\n",
         )

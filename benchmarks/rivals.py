@@ -13,13 +13,14 @@ import pandas as pd
 from sklearn.model_selection import ParameterGrid
 
 from benchmarks.common import peer, show, timed
-from climops.core.history import History, Panel
-from climops.core.periods import december
+from climops.core.history import History
+from climops.core.panel import Panel
+from climops.core.periods import Month
 from climops.models.papers import deforestation
 from climops.models.papers.networks import batched, convlstm, trainer
 from climops.models.papers.tournament import search
 from climops.models.papers.transforms import PREPARATIONS
-from climops.products.cities import PRODUCT
+from climops.products.cities.spec import SPEC
 from climops.sample.world import World
 from climops.skill.hindcast import Hindcast
 
@@ -50,12 +51,8 @@ def cities(python: Path) -> None:
         local = _panel(
             WORLD.local("cities", np.linspace(-50, 65, count), 1950), "tmean", list(map(str, range(count))), 1950
         )
-        loop = Hindcast(
-            PRODUCT.problem,
-            History(december(2025), panels | {"cities": local}),
-            [m for m in PRODUCT.problem.models() if not m.train],
-        )
-        seconds, _ = timed(lambda loop=loop: next(loop.issues({december(2025): 2035})))
+        loop = Hindcast(SPEC, History(Month.december(2025), panels | {"cities": local}), SPEC.cheap_members())
+        seconds, _ = timed(lambda loop=loop: loop.latest(2035))
         print(
             f"{count:,} cities: {seconds:.1f} s, peak {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6:.2f} GB"
         )
@@ -158,7 +155,10 @@ def convlstm_speed(epochs: int = 20) -> None:
         )
         marks.append((seconds, log.history["val_loss"][0]))
     convlstm.EPOCHS = epochs
-    logs = {"Keras": np.array(marks), "ours": network.train(frames)["log"][:, [0, 2]]}
+    logs = {
+        "Keras": np.array(marks),
+        "ours": np.array([(each.seconds, each.validation_loss) for each in network.train(frames).log]),
+    }
     lowest = max(log[:, 1].min() for log in logs.values())
     # The losses are noisy, so every one that both reach serves as a target.
     targets = sorted({loss for log in logs.values() for loss in np.minimum.accumulate(log[:, 1]) if loss >= lowest})

@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.common import history, peer, show
+from climops.core.arrays import nanmean
 from climops.core.forecast import Forecast
-from climops.core.history import nanmean
-from climops.core.periods import december
-from climops.models.baselines.classical import unbroken
+from climops.core.periods import Month
+from climops.models.per_series import unbroken
 from climops.products import PRODUCTS
 from climops.skill import scores
 from climops.skill.hindcast import Hindcast
@@ -26,28 +26,30 @@ BLOCK_YEARS, DRAWS = 3, 5000
 
 def cases(data: Path, product: str, origins: range, python: Path, rivals: dict[str, int]) -> tuple[pd.DataFrame, dict]:
     """The keys, and each model's scores as `[series, origin, lead]`. `rivals` gives the years that each sees."""
-    problem = PRODUCTS[product].problem
-    loop = Hindcast(problem, history(data, product), [model for model in problem.models() if not model.train])
-    issues = list(loop.issues({december(year): year + 10 for year in origins}))
+    spec = PRODUCTS[product].spec
+    loop = Hindcast(spec, history(data, product), spec.cheap_members())
+    ensembles = list(loop.ensembles({Month.december(year): year + 10 for year in origins}))
     for name, years in rivals.items():
         series = [
-            unbroken(issue.task, row, years).tolist() for issue in issues for row in np.flatnonzero(issue.task.active)
+            unbroken(ensemble.request, row, years).tolist()
+            for ensemble in ensembles
+            for row in np.flatnonzero(ensemble.request.active)
         ]
         answers = iter(peer(python, "statsforecast", name, series, 25)[1])
-        for issue in issues:
-            centre, spread = np.full((2, *issue.task.leads.shape), np.nan)
-            for row in np.flatnonzero(issue.task.active):
-                centre[row], spread[row] = np.array(next(answers))[:, issue.task.leads[row].clip(1, 25) - 1]
-            issue.forecasts[name] = Forecast.normal(issue.task.periods, centre, spread**2, 0)
+        for ensemble in ensembles:
+            centre, spread = np.full((2, *ensemble.request.leads.shape), np.nan)
+            for row in np.flatnonzero(ensemble.request.active):
+                centre[row], spread[row] = np.array(next(answers))[:, ensemble.request.leads[row].clip(1, 25) - 1]
+            ensemble.forecasts[name] = Forecast.normal(ensemble.request.periods, centre, spread**2, 0)
     found = {}
-    for name in issues[-1].forecasts:
+    for name in ensembles[-1].forecasts:
         spans = [range(year + 1, year + 11) for year in origins]
         each = [
-            scores.cases(issue.forecasts[name].over(span), loop.observed(span))
-            for issue, span in zip(issues, spans, strict=True)
+            scores.cases(ensemble.forecasts[name].over(span), loop.observed(span))
+            for ensemble, span in zip(ensembles, spans, strict=True)
         ]
         found[name] = {score: np.stack([one[score] for one in each], axis=1) for score in each[0]}
-    return issues[0].task.keys, found
+    return ensembles[0].request.keys, found
 
 
 def by_lead(title: str, own: dict) -> None:
@@ -106,11 +108,11 @@ def global_mean(data: Path, python: Path) -> None:
     print("90% bootstrap interval of coverage:", np.quantile(shares[1:], [0.05, 0.95]).round(3))
     gains(found, origins, ("published", "forced", "forced-drift"))
 
-    problem, past, rows = PRODUCTS["global"].problem, history(data, "global"), {}
+    spec, past, rows = PRODUCTS["global"].spec, history(data, "global"), {}
     for month in (3, 7, 10):
-        loop, sums = Hindcast(problem, past, [model for model in problem.models() if not model.train]), []
-        for issue in loop.issues({12 * year + month - 1: year + 1 for year in range(1984, 2025)}):
-            sums.append(scores.cases(issue.forecasts["published"], loop.observed(issue.task.periods)))
+        loop, sums = Hindcast(spec, past, spec.cheap_members()), []
+        for ensemble in loop.ensembles({Month.of(year, month): year + 1 for year in range(1984, 2025)}):
+            sums.append(scores.cases(ensemble.forecasts["published"], loop.observed(ensemble.request.periods)))
         for lead, year in enumerate(("this year", "next year")):
             mse, coverage = (np.mean([each[score][0, lead] for each in sums]) for score in ("mse", "coverage"))
             rows[month, year] = {"rmse": mse**0.5, "coverage": coverage}

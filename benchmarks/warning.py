@@ -9,10 +9,10 @@ import pandas as pd
 
 from benchmarks.common import history, show
 from climops.core.csv_files import read_csv
-from climops.core.periods import december
+from climops.core.periods import Month
 from climops.core.tiers import ODDS, Scale
 from climops.jobs.hindcast import hindcast
-from climops.products import fuels
+from climops.products.warning import fuels
 from climops.settings import Settings
 from climops.skill.scores import rps
 
@@ -21,7 +21,7 @@ def main(data: Path) -> None:
     past, scale = history(data, "warning"), Scale()
     panel = past.panels["growth"]
     growth = pd.DataFrame(panel.annual, panel.keys.series, panel.years)
-    size = past.panels["eia"].of("co2", panel.keys.series, range(1980, 2022))
+    size = past.panels["eia"].annual_of("co2", panel.keys.series, range(1980, 2022))
     large = growth.index[np.isfinite(size).all(axis=1) & (size[:, -1] > 100)]
     with TemporaryDirectory() as folder:
         hindcast(Settings(), "warning", folder=data, origins=range(2000, 2021), leads=15, out=Path(folder) / "out.csv")
@@ -63,7 +63,7 @@ def main(data: Path) -> None:
 
     misses = []
     for year in range(2000, 2022):
-        then = past.until(december(year)).panels
+        then = past.until(Month.december(year)).panels
         hidden = then["growth"].annual[:1].copy()
         hidden[0, -1] = np.nan
         estimate = fuels.estimates(then["eia"], ["World"], hidden)

@@ -14,6 +14,7 @@ import typer
 from climops import __version__
 from climops.core import progress
 from climops.core.errors import ClimopsError
+from climops.core.wording import TextTable, marked
 from flows import terminal
 
 if TYPE_CHECKING:
@@ -29,7 +30,7 @@ Sample = Annotated[bool, typer.Option("--sample", help="Use the simulated world.
 From = Annotated[
     Path | None, typer.Option("--from", metavar="DIR", help="Read one subfolder per source, with no network.")
 ]
-Only = Annotated[str, typer.Option(metavar="A,B", help="Products: warning, global, cities, grid.")]
+Only = Annotated[str, typer.Option(metavar="A,B", help="Product names, such as warning,global.")]
 Models = Annotated[str, typer.Option(metavar="A,B", help="Model names.")]
 AsOf = Annotated[
     datetime | None, typer.Option(formats=["%Y-%m-%d"], metavar="DATE", help="Date the outlook, and hide later data.")
@@ -69,17 +70,17 @@ def _start_flow(
     day: date | None = as_of.date() if as_of else None
     with embedded(Path(parameters["home"])) as wait_for_server:
         # These imports take seconds, which pass while the server starts.
-        from climops.jobs.run import open_home
+        from climops.jobs import summary
+        from climops.jobs.homes import open_home
         from flows import cycle
 
         open_home(_settings(config, home), sample=sample, folder=folder, only=_names(only), as_of=day)
         wait_for_server()
-        outcome = getattr(cycle, name)(**parameters, only=_names(only), as_of=day, **more, return_state=True).result(
-            raise_on_failure=False
-        )
+        state = getattr(cycle, name)(**parameters, only=_names(only), as_of=day, **more, return_state=True)
+        outcome = state.result(raise_on_failure=False)
     failure = outcome if isinstance(outcome, BaseException) else None
-    if results := getattr(failure, "results", ()) if failure else outcome:
-        terminal.show(*(terminal.retrained(results[0]) if len(results) > 1 else []), *terminal.summary(results[-1]))
+    for result in getattr(failure, "results", ()) if failure else outcome:
+        terminal.show(*summary.of(result))
     if failure:
         raise failure
 
@@ -140,7 +141,7 @@ def serve(
     config: Config = None,
 ) -> None:
     """Run now, and then on a schedule, on this machine."""
-    from climops.jobs.run import open_home
+    from climops.jobs.homes import open_home
     from flows.serve import serve
 
     store = open_home(_settings(config, home), sample=sample, folder=folder)
@@ -149,8 +150,8 @@ def serve(
 
 @app.command()
 def hindcast(
-    product: Annotated[str, typer.Argument(help="warning, global, cities or grid.")],
-    out: Annotated[Path | None, typer.Option(metavar="FILE", help="The CSV file for the forecasts.")] = None,
+    product: Annotated[str, typer.Argument(help="A product, such as global.")],
+    out: Annotated[Path | None, typer.Option(metavar="FILE", help="The file for the forecasts.")] = None,
     origins: Annotated[str, typer.Option(metavar="FIRST:LAST", help="Years, both included.")] = "",
     models: Models = "",
     month: Annotated[int, typer.Option(min=1, max=12, help="Origins are the end of this month.")] = 12,
@@ -161,8 +162,7 @@ def hindcast(
     config: Config = None,
 ) -> None:
     """Forecast from past origins, and score every model."""
-    from climops.jobs.hindcast import hindcast
-    from climops.products import PRODUCTS
+    from climops.jobs.hindcast import blended_product, hindcast
     from climops.skill.scores import summarise
 
     span = re.fullmatch(r"(\d{4})(?:[:-](\d{4}))?", origins)
@@ -181,12 +181,13 @@ def hindcast(
         month=month,
         leads=leads,
     )
-    baseline = PRODUCTS[product].problem.baseline
-    by_model, by_lead = (summarise(sums, ["group", "model", *more], baseline=baseline) for more in ([], ["lead"]))
+    baseline = blended_product(product).spec.baseline
+    by_model = summarise(sums, ["group", "model"], baseline=baseline)
+    by_lead = summarise(sums, ["group", "model", "lead"], baseline=baseline)
     by_model = by_model[by_model.model.isin(names or by_model.model)].sort_values("group", kind="stable")
     first = by_lead[(by_lead.model == (names or ["published"])[0]) & by_lead.group.isin(sums.group[:1])]
     terminal.show(
-        f"{'SIMULATED data. ' * sample}Skill is against {baseline}.",
+        marked(f"Skill is against {baseline}.", simulated=sample),
         terminal.frame(by_model),
         "",
         terminal.frame(first),
@@ -254,10 +255,13 @@ def status(
     config: Config = None,
 ) -> None:
     """Show the latest outlook, each source's state, and unsent alerts."""
-    from climops.jobs.status import status
+    from climops.jobs.status import inspect
 
-    state = status(_settings(config, home), sample=sample)
-    terminal.show(*([json.dumps(state, indent=1)] if as_json else terminal.status(state)))
+    state = inspect(_settings(config, home), sample=sample)
+    if as_json:
+        terminal.show(json.dumps(state.as_json(), indent=1))
+    else:
+        terminal.show(*terminal.status(state))
 
 
 @app.command()
@@ -306,9 +310,8 @@ def rebuild(
     """Make a kept outlook again from its stored releases, and compare."""
     from climops.jobs.operate import rebuild
 
-    terminal.show(
-        terminal.table(["File", "Rebuilt"], rebuild(_settings(config, home), outlook, out, sample=sample).items())
-    )
+    verdicts = rebuild(_settings(config, home), outlook, out, sample=sample)
+    terminal.show(TextTable(["File", "Rebuilt"], list(verdicts.items())))
 
 
 @alerts.command("test")

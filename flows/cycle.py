@@ -12,7 +12,7 @@ from prefect.client.schemas.objects import FlowRun, State
 from climops.core.errors import ClimopsError
 from climops.jobs import retrain as retrain_job
 from climops.jobs import run as run_job
-from climops.jobs import watchdog
+from climops.jobs import summary, watchdog
 from climops.settings import Settings, load_settings
 from flows import terminal
 
@@ -27,7 +27,7 @@ class FailedRunError(ClimopsError):
         self.results = results
 
 
-def _as_task(settings: Settings) -> run_job.Step:
+def _as_task(settings: Settings) -> run_job.WrapStep:
     def worth_retrying(task: Any, run: Any, state: State) -> bool:
         return not isinstance(state.data, ClimopsError)
 
@@ -46,9 +46,8 @@ def _as_task(settings: Settings) -> run_job.Step:
 
             limit = 2 * HOUR + settings.source_deadline_s + settings.train_budget_s
             options: dict[str, Any] = {"retries": 1, "retry_delay_seconds": 2, "retry_condition_fn": worth_retrying}
-            return task(name=name, timeout_seconds=limit, cache_policy=NO_CACHE, persist_result=False, **options)(
-                work
-            )()
+            as_task = task(name=name, timeout_seconds=limit, cache_policy=NO_CACHE, persist_result=False, **options)
+            return as_task(work)()
 
         return start
 
@@ -73,10 +72,10 @@ WATCHED: dict[str, Any] = {
 
 def _cycle(settings: Settings, **options: Any) -> run_job.Result:
     result = run_job.run(settings, step=_as_task(settings), **options)
-    if result.new or any(source["new"] or source["state"] == "quarantined" for source in result.sources):
+    if result.stored_something:
         rows = [{key: terminal.inert(str(value)) for key, value in source.items()} for source in result.sources]
         create_table_artifact(rows, "climops-validation", "Sources and their validation")
-        create_markdown_artifact(terminal.as_markdown(result), "climops-outlook", "The latest outlook")
+        create_markdown_artifact(terminal.as_markdown(summary.of_run(result)), "climops-outlook", "The latest outlook")
     return result
 
 

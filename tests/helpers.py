@@ -6,10 +6,12 @@ import zipfile
 from datetime import date
 from pathlib import Path
 
+from climops.core import tidy
 from climops.core.csv_files import read_csv
+from climops.core.files import RawFile
+from climops.core.periods import Step, calendar_month
 from climops.settings import Settings
 from climops.sources import SOURCES
-from climops.sources.base import RawFile
 
 TODAY = date(2020, 1, 15)
 ROOT = Path(__file__).parents[1]
@@ -26,7 +28,18 @@ def changed(settings, **more):
 
 def read(source, *paths):
     tables = [SOURCES[source].read(RawFile(path.name, "", path)) for path in paths]
-    return SOURCES[source].combine(tables).reset_index(drop=True)
+    return with_calendar(SOURCES[source].combine(tables).reset_index(drop=True))
+
+
+def with_calendar(table):
+    """A tidy table with each row's `year` and, unless it is a whole year, the number of its `month`."""
+    month = calendar_month(tidy.end_months(table)) + 1
+    return table.assign(year=tidy.years(table), month=month.where(table.step != Step.YEAR))
+
+
+def grid_in(folder, scratch):
+    path = folder / "grid/era5.nc"
+    return SOURCES["grid"].as_grid(read("grid", path), [RawFile(path.name, "", path)], scratch)
 
 
 def value(table, **where):

@@ -2,13 +2,12 @@
 
 import shutil
 from contextlib import closing
-from dataclasses import replace
 from datetime import date
 
 import pytest
 
 from climops.core.errors import ClimopsError
-from climops.jobs import operate, recipe, watchdog
+from climops.jobs import operate, provenance, watchdog
 from climops.jobs.retrain import retrain
 from climops.jobs.run import run
 from climops.jobs.status import status
@@ -56,7 +55,7 @@ def test_a_fall_is_silent_and_its_return_is_not(cycle, folder, world, receiver):
 def test_a_rise_survives_a_failed_run_between(cycle, folder, receiver, monkeypatch):
     boom(folder / "eia/INTL.zip", 2010)
     with monkeypatch.context() as patch:
-        patch.setitem(PRODUCTS, "warning", replace(PRODUCTS["warning"], write=lambda *args: 1 / 0))
+        patch.setattr(PRODUCTS["warning"], "write", lambda *args: 1 / 0)
         failed = cycle()
     assert "ZeroDivisionError" in failed.failures[0] and failed.sent == 0
     assert "This product failed" in (failed.outlook.folder / "report.html").read_text()
@@ -68,8 +67,8 @@ def test_a_change_of_method_is_noted_not_alerted(cycle, settings, folder, receiv
     operate.adopt_scale(settings, (-0.09, -0.08))
     moved = cycle()
     assert set(latest(settings, "warning_levels.csv").query("series == 'World'").level) == {3}
-    assert "method alone moved World" in moved.outlook.record["changes"]["method"][0]
-    monkeypatch.setattr(recipe, "code_version", lambda: "next")
+    assert "method alone moved World" in moved.outlook.record.changes.method[0]
+    monkeypatch.setattr(provenance, "method_version", lambda: "next")
     assert cycle().new and cycle(without_models=["pooled", "bilstm-svm-rf"]).new
     assert receiver.messages == []
 
@@ -109,7 +108,7 @@ def test_a_bad_url_is_refused_at_the_start_without_showing_it(settings, folder):
 
 def test_temperature_watches_and_the_digest(settings, folder, receiver):
     first = run(settings, folder=folder, only=["global"], as_of=date(2019, 2, 1))
-    level = first.outlook.record["products"]["global"]["headline"]["first_year"]["q95"]
+    level = first.outlook.record.products["global"].headline.first_year["q95"]
     path = folder / "gistemp/GLB.Ts+dSST.csv"
     *older, last = path.read_text().splitlines()
     path.write_text(

@@ -11,7 +11,7 @@ from climops.core import cluster
 from climops.jobs.run import run
 from climops.models.papers.tournament import search
 from climops.models.papers.tournament.algorithms import TIME_SERIES
-from climops.products import grid_cells
+from climops.products.grid import bands
 from tests.helpers import TODAY, changed
 
 
@@ -29,7 +29,7 @@ def scheduler(monkeypatch, tmp_path):
 
         return cluster.spread(job, enumerate(jobs), address, **options)
 
-    for module in (search, grid_cells):
+    for module in (search, bands):
         monkeypatch.setattr(module, "spread", sabotaged)
     options = {
         "n_workers": 2,
@@ -44,7 +44,7 @@ def scheduler(monkeypatch, tmp_path):
 
 
 def test_the_grid(scheduler, settings, folder, monkeypatch):
-    monkeypatch.setattr(grid_cells, "CHUNK_CELLS", 8)
+    monkeypatch.setattr(bands, "BAND_CELLS", 8)
     spread = changed(settings, home=settings.home.parent / "spread", dask_scheduler=scheduler)
     here, there = (run(each, folder=folder, only=["grid"], as_of=TODAY).outlook.folder for each in (settings, spread))
     xr.testing.assert_identical(xr.load_dataset(here / "grid.nc"), xr.load_dataset(there / "grid.nc"))

@@ -135,14 +135,14 @@ def test_nothing_new_means_no_work_and_dates_only_move_on(settings, folder):
     assert [on(2010, 1, 2).new, on(2010, 6, 1).new, on(2011, 1, 1).new] == [True, False, True]
     with pytest.raises(ClimopsError, match="as of 2011-01-01"):
         on(2010, 12, 31)
-    (scored,) = outlooks.latest(Home(settings.home)).record["verified"]
-    assert (scored["as_of"], scored["years"]) == ("2010-01-02", [2010])
+    (scored,) = outlooks.latest(Home(settings.home)).record.verified
+    assert (scored.as_of, scored.years) == (date(2010, 1, 2), [2010])
 
 
 def test_products_are_carried_forward_or_left_out_with_the_reason(settings, folder):
     run(settings, folder=folder, only=["warning"], as_of=date(2018, 1, 2))
     record = run(settings, folder=folder, only=["global"], as_of=date(2018, 6, 1)).outlook.record
-    assert {name: each["as_of"] for name, each in record["products"].items()} == {
+    assert {name: str(each.as_of) for name, each in record.products.items()} == {
         "warning": "2018-01-02",
         "global": "2018-06-01",
     }
@@ -158,8 +158,8 @@ def test_retrain_fits_only_what_changed_and_run_applies_it(settings, folder):
         ]
 
     assert [trained(), trained()] == [45, 0]
-    product = run(settings, folder=folder, only=["global"], as_of=TODAY).outlook.record["products"]["global"]
-    assert "theta" in product["weights"] and "no stored fit" in product["models_left_out"]["arima"]
+    product = run(settings, folder=folder, only=["global"], as_of=TODAY).outlook.record.products["global"]
+    assert "theta" in product.weights and "no stored fit" in product.models_left_out["arima"]
 
 
 def test_retention_bounds_the_store_and_keeps_what_is_needed(settings, folder, tmp_path):
@@ -167,7 +167,7 @@ def test_retention_bounds_the_store_and_keeps_what_is_needed(settings, folder, t
     for _ in range(5):
         boom(folder / "eia/INTL.zip", 2015, 0.001)
         run(settings, folder=folder, only=["warning"], as_of=TODAY)
-    kept = [outlook.record["id"] for outlook in outlooks.newest_first(Home(settings.home))]
+    kept = [outlook.record.id for outlook in outlooks.newest_first(Home(settings.home))]
     assert [name[:5] for name in kept] == ["00005", "00004", "00001"]
     assert len(list(settings.home.glob("files/*/*"))) == 3 == len(list(settings.home.glob("outlooks/0*")))
     shutil.rmtree(settings.home / "cache")
@@ -204,9 +204,9 @@ def test_the_barest_inputs_make_an_outlook(settings, folder):
     (folder / "cities/cities.csv").write_text("\n".join(["city,year,tmean_c,tmax_c", *rows, "Short,2018,5,9\n"]))
     result = run(changed(settings, without_models=[]), folder=folder, as_of=TODAY)
     assert result.failures == [] and set(result.left_out) == {"grid"}
-    products = result.outlook.record["products"]
-    assert products["cities"]["headline"]["notes"] == ["Short: No forecast: fewer than 20 years of data."]
-    assert not [why for each in products.values() for why in each["models_left_out"].values() if "failed" in why]
+    products = result.outlook.record.products
+    assert products["cities"].headline.notes == ["Short: No forecast: fewer than 20 years of data."]
+    assert not [why for each in products.values() for why in each.models_left_out.values() if "failed" in why]
     flat = latest(settings, "cities.csv").query("series == 'Flat' and year >= 2020")
     assert list(flat.kind) == ["forecast"] * 10 and flat.q50.between(9.5, 11).all()
 

@@ -60,7 +60,7 @@ def assert_whole(settings):
     assert (folder / "report.html").read_text().rstrip().endswith("</html>")
     assert all((folder / name).read_text().endswith("\n") for name in record["products"]["warning"]["files"])
     home = Home(settings.home)
-    assert all(file.path.exists() for file in releases.files(home, releases.in_use(home)["eia"]))
+    assert all(file.path.exists() for file in releases.in_use(home, "eia").files)
 
 
 def assert_recovers(settings, folder, receiver, copies=(1,)):

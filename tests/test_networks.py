@@ -6,6 +6,7 @@ import pytest
 from climops.models.papers.networks import batched, convlstm, trainer
 
 RNG = np.random.default_rng(0)
+START = trainer.NetworkFit({"x": np.float32(0)})
 
 
 def keras_fit(layers, weights, x, y, epochs):
@@ -80,20 +81,20 @@ def test_training_pauses_at_its_deadline_resumes_slows_and_stops_early():
         plan = trainer.Plan("SGD", 0.05, 100, lambda epoch: [()], lambda w: abs(float(w["x"]) - 0.4), deadline)
         return trainer.train(start, lambda w: (w["x"] - 1) ** 2, plan)
 
-    paused = train({"x": np.float32(0)}, 0)
-    assert paused["unfinished"] and len(paused["log"]) == 1
+    paused = train(START, 0)
+    assert not paused.finished and len(paused.log) == 1
     done = train(paused, np.inf)
-    assert not done["unfinished"] and len(done["log"]) == 15 and done["log"][-1, 1] < 0.05
-    assert done["x"] == pytest.approx(1 - 0.9**5)
+    assert done.finished and len(done.log) == 15 and done.log[-1].rate < 0.05
+    assert done.weights["x"] == pytest.approx(1 - 0.9**5)
 
 
-def test_where_training_is_paused_does_not_change_its_result():
+def test_where_training_is_paused_and_stored_does_not_change_its_result():
     def train(start, deadline):
         plan = trainer.Plan("RMSprop", 0.1, 100, lambda epoch: [()], lambda w: abs(float(w["x"]) - 0.9), deadline)
         return trainer.train(start, lambda w: (w["x"] - 1) ** 2, plan)
 
-    whole, parts = (train({"x": np.float32(0)}, deadline) for deadline in (np.inf, 0))
-    while parts["unfinished"]:
-        parts = train(parts, 0)
-    np.testing.assert_array_equal(parts["log"][:, 1:], whole["log"][:, 1:])
-    assert parts["x"] == whole["x"] and parts.keys() == whole.keys()
+    whole, parts = train(START, np.inf), train(START, 0)
+    while not parts.finished:
+        parts = train(trainer.NetworkFit.from_arrays(parts.to_arrays()), 0)
+    np.testing.assert_array_equal(np.array(parts.log)[:, 1:], np.array(whole.log)[:, 1:])
+    assert parts.weights == whole.weights

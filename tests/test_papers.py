@@ -43,5 +43,5 @@ def test_the_grid_paper_steps_twice_a_month_when_the_files_do(settings, folder, 
     middles = firsts.assign_coords(valid_time=firsts.valid_time + np.timedelta64(14, "D"))
     xr.concat([firsts, middles], "valid_time").to_netcdf(folder / "grid/era5.nc")
     study = reproduce(settings, "grid", tmp_path / "out", folder=folder)
-    assert study.blocks[0][2].startswith("Twice-monthly snapshots") and "the 45 later steps" in study.blocks[0][2]
+    assert study.blocks[0].text.startswith("Twice-monthly snapshots") and "the 45 later steps" in study.blocks[0].text
     assert study.tables["errors"].RMSE.notna().all()

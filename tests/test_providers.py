@@ -5,14 +5,14 @@ from datetime import date, timedelta
 
 import pytest
 
-from climops.core.periods import label, last_ended
-from climops.jobs import ingest
+from climops.core.periods import Month, Step
+from climops.core.tidy import end_months
+from climops.jobs import ingest, validate
 from climops.jobs.run import run
-from climops.sources.base import ends
 from climops.sources.providers.eia import client as eia_client
 from climops.store import releases
 from climops.store.home import Home
-from tests.helpers import boom, changed, latest, read, state, value
+from tests.helpers import boom, changed, latest, read, state, value, with_calendar
 from tests.providers.cds import KEY
 from tests.providers.others import EIA_KEY
 
@@ -37,7 +37,8 @@ def pull(live):
     def update(source, refresh=False, **more):
         settings = changed(live, **{"cds_key": KEY, "era5_first_year": YEAR - 3} | more)
         row = ingest.update(home, settings, source, None, date.today(), refresh)
-        return row | {"table": releases.table(home, source, row["release"]) if row["release"] else None}
+        release = releases.in_use(home, source)
+        return row | {"table": with_calendar(validate.reader(home, release).table()) if release else None}
 
     return update
 
@@ -52,7 +53,7 @@ def test_a_default_run_and_a_second_that_downloads_nothing(keys, live, providers
     settings = changed(live, **keys)
     first = run(settings)
     assert {s["name"]: s["state"] for s in first.sources if s["state"] != "ok"} == ({} if keys else {"grid": "skipped"})
-    assert set(first.outlook.record["products"]) == {"warning", "global", "cities", *["grid"] * bool(keys)}
+    assert set(first.outlook.record.products) == {"warning", "global", "cities", *["grid"] * bool(keys)}
     assert keys or "CLIMOPS_CDS_KEY" in state(first, "grid")["reason"]
     cities = latest(settings, "cities_decade.csv").set_index(["series", "variable"])
     assert tuple(cities.loc[("Tokyo", "tmean"), ["provider", "lat", "lon"]]) == (
@@ -76,7 +77,7 @@ def test_one_failing_provider_costs_nothing_else(fault, live, providers, receive
     gistemp = state(result, "gistemp")
     assert (gistemp["state"], gistemp["release"]) == ("failing", state(before, "gistemp")["release"])
     assert ("more than the limit" in gistemp["reason"]) == (fault in ("huge", "endless"))
-    assert set(result.outlook.record["products"]) == set(only) and not result.failures
+    assert set(result.outlook.record.products) == set(only) and not result.failures
     providers.faults.clear()
     run(settings, only=only), run(settings, only=only)
     assert receiver.titles == ["climops: source gistemp is failing", "climops: source gistemp has recovered"]
@@ -155,8 +156,8 @@ def test_oversize_requests_are_split_and_any_delivery_gives_the_grid_asked_for(q
     vars(providers.cds).update(quirk)
     row = pull("grid", era5_first_year=YEAR - 2)
     assert row["state"] == "ok" and row["table"].series.iloc[0].startswith("7x12 cells")
-    assert sorted(set(ends(row["table"]))) == list(
-        range(12 * (YEAR - 2), last_ended(providers.cds.latest + timedelta(days=1)) + 1)
+    assert sorted(set(end_months(row["table"]))) == list(
+        range(12 * (YEAR - 2), Month.last_ended(providers.cds.latest + timedelta(days=1)) + 1)
     )
 
 
@@ -178,7 +179,7 @@ def test_a_stalled_marker_is_only_a_hint(pull, providers):
     providers.cds.claimed = providers.cds.latest - timedelta(days=200)
     stale = pull("grid")
     assert stale["state"] == "overdue"
-    assert pull("grid")["newest"] == label(last_ended(providers.cds.latest + timedelta(days=1)))
+    assert pull("grid")["newest"] == Step.MONTH.label(Month.last_ended(providers.cds.latest + timedelta(days=1)))
 
 
 def test_freshness_is_judged_by_the_data_and_too_recent_is_normal(live, providers, receiver):

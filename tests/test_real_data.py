@@ -28,16 +28,16 @@ def test_the_whole_cycle(shared, settings):
         result.outlook.record,
         latest(settings, "cities.csv").query("kind == 'forecast' and variable == 'tmean'"),
     )
-    assert result.failures == [] and set(record["products"]) == {"warning", "global", "cities", "grid"}
+    assert result.failures == [] and set(record.products) == {"warning", "global", "cities", "grid"}
     assert cities.series.nunique() == 28 and sorted(set(cities.year)) == list(range(2027, 2037))
-    assert "CO2 for 2022 was held back" in record["sources"]["eia"]["held_back"][0]["reason"]
+    assert "CO2 for 2022 was held back" in record.sources["eia"].held_back[0].reason
     levels = latest(settings, "warning_levels.csv").set_index(["series", "year"])
     assert list(levels.level["World"][[2003, 2004, 2020, 2021, 2022]]) == [3, 3, 1, 3, 1]
     assert levels.kind["CHN", 2022] == "estimated" and "SUN" not in set(
         levels[levels.kind == "forecast"].reset_index().series
     )
     assert len(latest(settings, "warning_papers.csv")) == 10
-    assert record["products"]["warning"]["headline"]["paper_dropped"] == ["biofuels"]
+    assert record.products["warning"].headline.paper_dropped == ["biofuels"]
     growth = levels["mean"]["World"].loc[1981:2021].to_numpy()
     assert list(np.bincount(cluster(growth).scale.level(growth))[1:]) == [14, 21, 6]
 

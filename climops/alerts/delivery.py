@@ -45,14 +45,19 @@ def keyed(home: Home, settings: Settings) -> dict[str, Channel]:
 
 def deliver(home: Home, settings: Settings) -> tuple[int, list[str]]:
     """Send what is unsent, oldest first. Returns how many messages went, and the channels that failed."""
-    known, sent, down = keyed(home, settings), 0, []
+    known = keyed(home, settings)
     outbox.readdress(home, list(known))
-    for alert, key in outbox.unsent(home):
-        if key in known and known[key].label not in down:
-            arrived = known[key].send(alert.title, f"{alert.body}\nAlert id: {alert.id}")
-            outbox.note_attempt(home, alert, key, sent=arrived)
-            sent += arrived
-            down += [known[key].label] * (not arrived)
+    sent, down = 0, []
+    for owed in outbox.unsent(home):
+        channel = known.get(owed.channel)
+        if channel is None or channel.label in down:
+            continue
+        arrived = channel.send(owed.alert.title, f"{owed.alert.body}\nAlert id: {owed.alert.id}")
+        outbox.note_attempt(home, owed, sent=arrived)
+        if arrived:
+            sent += 1
+        else:
+            down.append(channel.label)
     return sent, down
 
 

@@ -26,6 +26,7 @@ def spread(
 
     with ExitStack() as stack:
         runner: Any = "threads"
+        options: dict[str, Any] = {}
         size = min(joblib.cpu_count(), MAX_THREADS)
         if scheduler:
             from distributed import Client
@@ -44,7 +45,8 @@ def spread(
                 ProcessPoolExecutor(joblib.cpu_count(), env={"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"})
             )
             size = 6 * joblib.cpu_count()
+            options = {"chunksize": 1}  # jobs differ widely in length, so hand them out singly
         remaining = iter(jobs)
         while batch := list(islice(remaining, size)):
             work = [dask.delayed(partial(function, job), pure=False)() for job in batch]
-            yield from dask.compute(*work, scheduler=runner, **{"chunksize": 1} if processes and not scheduler else {})
+            yield from dask.compute(*work, scheduler=runner, **options)

@@ -12,10 +12,14 @@ def write_csv(table: pd.DataFrame, target: Path | IO[str], *, header: bool = Tru
     """A name that a spreadsheet would run as a formula gets a leading apostrophe."""
     if "series" in table:
         names = table.series.astype("category")
-        table = table.assign(
-            series=names.cat.rename_categories(names.cat.categories.astype(str).str.replace(FORMULA, "'", regex=True))
-        )
+        inert = names.cat.categories.astype(str).str.replace(FORMULA, "'", regex=True)
+        table = table.assign(series=names.cat.rename_categories(inert))
     table.round(5).to_csv(target, index=False, header=header, lineterminator="\n")
+
+
+def labelled(table: pd.DataFrame, *, simulated: bool) -> pd.DataFrame:
+    """A simulated table says so in every row."""
+    return table.assign(data="simulated") if simulated else table
 
 
 def read_csv(path: Path) -> pd.DataFrame:

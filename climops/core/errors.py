@@ -1,5 +1,7 @@
 """Errors whose messages are written for the operator and need no traceback."""
 
+from collections.abc import Collection, Iterable
+
 
 class ClimopsError(Exception):
     """Something that the user can put right."""
@@ -19,3 +21,10 @@ class NotYetError(ProviderError):
 
 class NotConfiguredError(ProviderError):
     """A source is skipped for want of a setting or a folder. That is no fault."""
+
+
+def require_known(names: Iterable[str], known: Collection[str], what: str) -> None:
+    """Refuse the first name that is not among the known ones, and list those."""
+    for name in names:
+        if name not in known:
+            raise ClimopsError(f"There is no {what} {name!r}. Choose from: {', '.join(known)}.")

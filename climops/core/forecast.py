@@ -1,16 +1,20 @@
 """The one forecast type: a distribution for each series and period, and how its errors hang together."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import ndtr, ndtri, stdtrit
 
-NORMAL_SCORES = np.linspace(-4, 4, 161)
+from climops.core.arrays import window
+
+NORMAL_SCORES = np.linspace(-4, 4, 161)  # where shapes are tabulated
 QUANTILES = {"q05": 0.05, "q25": 0.25, "q50": 0.5, "q75": 0.75, "q95": 0.95}
-EVEN_LEVELS = (np.arange(100) + 0.5) / 100
+BANDS = ["mean", *QUANTILES]
+OUTER_BAND = (0.05, 0.95)
+EVEN_LEVELS = (np.arange(100) + 0.5) / 100  # their quantiles stand for the whole distribution
 PASSING_MEMORY = 0.2  # correlation of the passing error from one period to the next; chosen by eye
 
 
@@ -23,12 +27,12 @@ class Forecast:
     """A value is `centre + scale * shape(z)` for a standard normal `z`.
 
     Attributes:
-        periods: Calendar years, or months for the grid.
+        periods: The years or months that it covers.
         centre: `[series, period]`, NaN where there is no forecast.
-        scale: `[series, period]`.
-        lasting: The share of the variance of `z` that all periods have in common, such as a wrong trend.
+        scale: `[series, period]`, zero where the value is known.
+        lasting: `[series, period]`: the share of the variance of `z` that all periods have in common, as they
+            do a wrong trend. The rest is passing, like weather.
         shape: `[series or 1, NORMAL_SCORES]`, rising. None for a normal distribution.
-        detail: Whatever else the model found, for the report.
     """
 
     periods: range
@@ -36,17 +40,16 @@ class Forecast:
     scale: np.ndarray
     lasting: np.ndarray
     shape: np.ndarray | None = None
-    detail: dict[str, np.ndarray] = field(default_factory=dict)
 
-    @classmethod
-    def normal(cls, periods: range, centre: ArrayLike, passing: ArrayLike, lasting: ArrayLike) -> Self:
-        """From the variances of the passing and the lasting error."""
+    @staticmethod
+    def normal(periods: range, centre: ArrayLike, passing: ArrayLike, lasting: ArrayLike) -> "Forecast":
+        """From the variances of the passing and the lasting error: `scale² = passing + lasting`."""
         centre, passing, lasting = np.broadcast_arrays(np.atleast_2d(centre), passing, lasting)
-        total = passing + lasting + 1e-12
-        return cls(periods, centre, np.sqrt(total), lasting / total)
+        variance = passing + lasting + 1e-12
+        return Forecast(periods, centre, np.sqrt(variance), lasting / variance)
 
     def standard_quantiles(self, levels: ArrayLike) -> np.ndarray:
-        """`shape` at the given probabilities, as `[series or 1, level]`."""
+        """`[series or 1, level]`: `shape` at the given probabilities."""
         z = ndtri(np.asarray(levels, float))
         return z[None] if self.shape is None else np.array([np.interp(z, NORMAL_SCORES, row) for row in self.shape])
 
@@ -54,12 +57,17 @@ class Forecast:
         """`[series, period, level]`."""
         return self.centre[..., None] + self.scale[..., None] * self.standard_quantiles(levels)[:, None]
 
+    def outer_band(self) -> tuple[np.ndarray, np.ndarray]:
+        """The 5% and the 95% quantile, each as `[series, period]`."""
+        both = self.quantiles(OUTER_BAND)
+        return both[..., 0], both[..., 1]
+
     @property
     def mean(self) -> np.ndarray:
         return self.centre + self.scale * self.standard_quantiles(EVEN_LEVELS).mean(axis=1)[:, None]
 
     def odds_up_to(self, value: ArrayLike) -> np.ndarray:
-        """The probability of at most `value`, as `[series, period]`."""
+        """`[series, period]`: `P(X <= value) = Φ(shape⁻¹((value - centre) / scale))`."""
         z = (np.asarray(value) - self.centre) / np.maximum(self.scale, 1e-12)
         if self.shape is not None:
             shapes = np.broadcast_to(self.shape, (len(z), len(NORMAL_SCORES)))
@@ -67,9 +75,10 @@ class Forecast:
         return ndtr(z)
 
     def trajectories(self, count: int = 1024, seed: int = 0) -> np.ndarray:
-        """`[series, period, draw]`. All series share their shocks, so use each series on its own.
+        """`[series, period, draw]`, from `z[t] = √lasting * common + √(1 - lasting) * passing[t]`.
 
-        The shocks are quasi-random, which makes odds from 1,024 draws good to about a point.
+        `passing` is an AR(1) process. All series share their shocks, so use each series on its own. The shocks
+        are quasi-random, which makes odds from 1,024 draws good to about a point.
         """
         from scipy.stats import qmc
 
@@ -77,14 +86,15 @@ class Forecast:
         common, passing = shocks[0], shocks[1:]
         for step in range(1, len(passing)):
             passing[step] = PASSING_MEMORY * passing[step - 1] + (1 - PASSING_MEMORY**2) ** 0.5 * passing[step]
-        centre, scale, lasting = (a[..., None].astype("float32") for a in (self.centre, self.scale, self.lasting))
-        z = np.sqrt(lasting) * common + np.sqrt(1 - lasting) * passing
+        lasting = self.lasting[..., None].astype("float32")
+        paths = np.sqrt(lasting) * common + np.sqrt(1 - lasting) * passing
         if self.shape is not None:
-            shapes = np.broadcast_to(self.shape, (len(z), len(NORMAL_SCORES)))
-            z = np.array([np.interp(row, NORMAL_SCORES, shape) for row, shape in zip(z, shapes, strict=True)])
-        z *= scale
-        z += centre
-        return z
+            shapes = np.broadcast_to(self.shape, (len(paths), len(NORMAL_SCORES)))
+            paths = np.array([np.interp(z, NORMAL_SCORES, shape) for z, shape in zip(paths, shapes, strict=True)])
+        # In place, because the array can be hundreds of megabytes.
+        paths *= self.scale[..., None].astype("float32")
+        paths += self.centre[..., None].astype("float32")
+        return paths
 
     def rows(self, rows: slice | np.ndarray | Sequence[int]) -> Self:
         shape = self.shape if self.shape is None or len(self.shape) == 1 else self.shape[rows]
@@ -92,34 +102,38 @@ class Forecast:
 
     def over(self, periods: range) -> Self:
         """The same forecast on other periods, with NaN where it says nothing."""
-        centre, scale, lasting = (
-            window(a, self.periods.start, periods) for a in (self.centre, self.scale, self.lasting)
+        return replace(
+            self,
+            periods=periods,
+            centre=window(self.centre, self.periods.start, periods),
+            scale=window(self.scale, self.periods.start, periods),
+            lasting=window(self.lasting, self.periods.start, periods),
         )
-        return replace(self, periods=periods, centre=centre, scale=scale, lasting=lasting)
+
+    def only(self, wanted: np.ndarray | bool) -> Self:
+        """No forecast where `wanted` is false."""
+        return replace(self, centre=np.where(wanted, self.centre, np.nan))
 
     def given(self, observed: np.ndarray) -> Self:
         """Certain wherever `observed` has a value."""
         known = np.isfinite(observed)
-        centre, scale = np.where(known, observed, self.centre), np.where(known, 0, self.scale)
-        return replace(self, centre=centre, scale=scale, lasting=np.where(known, 0, self.lasting))
+        return replace(
+            self,
+            centre=np.where(known, observed, self.centre),
+            scale=np.where(known, 0, self.scale),
+            lasting=np.where(known, 0, self.lasting),
+        )
 
     def overruled(self, other: "Forecast") -> Self:
         """`other` wherever it has a value, with the width of its 90% band but this forecast's shape."""
         known = np.isfinite(other.centre)
-        width, own_width = (np.ptp(each.standard_quantiles([0.05, 0.95]), axis=1)[:, None] for each in (other, self))
-        scale = np.where(known, other.scale * width / own_width, self.scale)
+        scale = other.scale * other._standard_width() / self._standard_width()
         return replace(
             self,
             centre=np.where(known, other.centre, self.centre),
-            scale=scale,
+            scale=np.where(known, scale, self.scale),
             lasting=np.where(known, 0, self.lasting),
         )
 
-
-def window(values: np.ndarray, start: int, periods: range) -> np.ndarray:
-    """Columns `periods` of an array whose first column is period `start`, padded with NaN."""
-    result = np.full((len(values), len(periods), *values.shape[2:]), np.nan, values.dtype)
-    low, high = max(start, periods.start), min(start + values.shape[1], periods.stop)
-    if low < high:
-        result[:, low - periods.start : high - periods.start] = values[:, low - start : high - start]
-    return result
+    def _standard_width(self) -> np.ndarray:
+        return np.ptp(self.standard_quantiles(OUTER_BAND), axis=1)[:, None]

@@ -1,62 +1,84 @@
-"""A monthly grid: an evenly thinned sample of cells in memory, and every cell on disk."""
+"""A monthly grid: every cell on disk, and an evenly thinned sample of cells in memory."""
 
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 import pandas as pd
 
-from climops.core.history import Panel
+from climops.core.periods import Month
 
 SAMPLE_CELLS = 700
 
 
 @dataclass(frozen=True)
-class Field(Panel):
-    """As a panel it is the sample, row by row. Weights, patterns and networks are learnt on that.
+class Cells:
+    """Some cells of a grid, latitude by latitude.
 
-    `cube` is `[month, latitude, longitude]` from January of `start`. It is not cut by `until`, so only
-    `cells` reads it.
+    Attributes:
+        keys: A row for each cell, with its `lat`, `lon` and relative `area`.
+        values: `[cell, month]`, from the month `start`.
+        shape: The numbers of latitudes and longitudes.
     """
 
-    cube: np.ndarray = field(default_factory=lambda: np.empty((0, 0, 0)))
-    latitude: np.ndarray = field(default_factory=lambda: np.empty(0))
-    longitude: np.ndarray = field(default_factory=lambda: np.empty(0))
-    origin: str = ""
+    keys: pd.DataFrame
+    values: np.ndarray
+    start: Month
+    shape: tuple[int, int]
+
+
+@dataclass(frozen=True)
+class Grid:
+    """Weights, patterns and networks are learnt on the `sample`, and then applied to bands of latitudes.
+
+    Attributes:
+        cube: `[month, latitude, longitude]` in °C, from the month `start`.
+        description: Where the data comes from, in words.
+        quantity: The CF standard name of what it measures.
+    """
+
+    cube: np.ndarray
+    start: Month
+    latitude: np.ndarray
+    longitude: np.ndarray
+    sample: Cells
+    description: str = ""
     quantity: str = "air_temperature"
 
     @classmethod
-    def from_cube(cls, cube: np.ndarray, start: int, latitude: np.ndarray, longitude: np.ndarray, **about: str) -> Self:
-        rows, columns = thinned(len(latitude), len(longitude))
-        monthly = np.array(cube[:, rows, columns], float).reshape(len(cube), -1).T.reshape(-1, len(cube) // 12, 12)
-        keys = cell_keys(latitude[rows], longitude[columns])
-        keys = keys.assign(series=keys.index.astype(str), variable="tmean")
-        annual = monthly.mean(axis=2)
-        return cls(keys, start, annual, annual, monthly, cube, latitude, longitude, **about)
-
-    @property
-    def sample_shape(self) -> tuple[int, int]:
-        return self.keys.lat.nunique(), self.keys.lon.nunique()
+    def sampled(cls, cube: np.ndarray, start: Month, latitude: np.ndarray, longitude: np.ndarray, **about: str) -> Self:
+        rows, columns = thinning(len(latitude), len(longitude))
+        sample = _cells(cube[:, rows, columns], start, latitude[rows], longitude[columns])
+        return cls(cube, start, latitude, longitude, sample, **about)
 
     @property
     def wraps(self) -> bool:
         """Whether the longitudes go all the way round."""
         return len(self.longitude) > 1 and np.ptp(self.longitude) + 1.5 * np.diff(self.longitude).max() > 360
 
-    def cells(self, rows: slice, cut: int, months: int) -> tuple[pd.DataFrame, np.ndarray, int]:
-        """Some latitudes' keys, their last `months` up to `cut` as `[cell, month]`, and the first of those."""
-        stop = min(cut + 1 - 12 * self.start, len(self.cube))
-        first = max(0, stop - months)
-        values = np.ascontiguousarray(self.cube[first:stop, rows].reshape(stop - first, -1).T, float)
-        return cell_keys(self.latitude[rows], self.longitude), values, 12 * self.start + first
+    def until(self, origin: Month) -> Self:
+        """Only the months up to `origin`."""
+        count = max(0, origin + 1 - self.start)
+        return replace(self, cube=self.cube[:count], sample=replace(self.sample, values=self.sample.values[:, :count]))
+
+    def band(self, latitudes: slice, months: range) -> Cells:
+        """Every cell of some latitudes, for those of `months` that the grid has."""
+        first = max(months.start, self.start)
+        maps = self.cube[first - self.start : months.stop - self.start, latitudes]
+        return _cells(maps, Month(first), self.latitude[latitudes], self.longitude)
 
 
-def thinned(rows: int, columns: int) -> tuple[slice, slice]:
-    step = next(n for n in range(1, rows + columns) if math.ceil(rows / n) * math.ceil(columns / n) <= SAMPLE_CELLS)
+def thinning(rows: int, columns: int) -> tuple[slice, slice]:
+    """The finest even thinning of latitudes and longitudes that leaves at most `SAMPLE_CELLS`, centred."""
+    step = 1
+    while math.ceil(rows / step) * math.ceil(columns / step) > SAMPLE_CELLS:
+        step += 1
     return slice((rows - 1) % step // 2, None, step), slice((columns - 1) % step // 2, None, step)
 
 
-def cell_keys(latitude: np.ndarray, longitude: np.ndarray) -> pd.DataFrame:
+def _cells(maps: np.ndarray, start: Month, latitude: np.ndarray, longitude: np.ndarray) -> Cells:
     lat, lon = (axis.ravel() for axis in np.meshgrid(latitude, longitude, indexing="ij"))
-    return pd.DataFrame({"lat": lat, "lon": lon, "area": np.cos(np.deg2rad(lat)).clip(1e-6)})
+    keys = pd.DataFrame({"lat": lat, "lon": lon, "area": np.cos(np.deg2rad(lat)).clip(1e-6)})
+    values = np.ascontiguousarray(maps.reshape(len(maps), len(keys)).T, float)
+    return Cells(keys, values, start, (len(latitude), len(longitude)))

@@ -26,10 +26,12 @@ class Scale:
         return np.digitize(np.asarray(growth), [self.low, self.high], right=True) + 1
 
     def odds(self, forecast: Forecast) -> np.ndarray:
-        """`[series, year, level]`."""
-        bounds = np.stack([forecast.odds_up_to(self.low), forecast.odds_up_to(self.high)], axis=-1)
-        return np.diff(bounds, prepend=0, append=1)
+        """`[series, year, level]`: `P(g <= low)`, `P(low < g <= high)` and `P(g > high)`."""
+        up_to_bounds = np.stack([forecast.odds_up_to(self.low), forecast.odds_up_to(self.high)], axis=-1)
+        return np.diff(up_to_bounds, prepend=0, append=1)
 
 
 def median_level(odds: np.ndarray) -> np.ndarray:
-    return 1 + (odds.cumsum(axis=-1)[..., :2] < 0.5).sum(axis=-1)
+    """The lowest level at which the cumulative odds, `[..., level]`, reach a half."""
+    levels_passed = (odds.cumsum(axis=-1)[..., :-1] < 0.5).sum(axis=-1)
+    return 1 + levels_passed

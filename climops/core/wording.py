@@ -1,19 +1,39 @@
 """Figures as people read them, the same in alerts, the terminal and the report."""
 
-from collections.abc import Iterable
-from itertools import groupby
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class TextTable:
+    """A small table for the terminal."""
+
+    header: Sequence[object]
+    rows: Sequence[Sequence[object]]
+
+
+def marked(text: str, *, simulated: bool) -> str:
+    return f"SIMULATED data. {text}" if simulated else text
 
 
 def percent(odds: float) -> str:
     """Only what is certain is shown as 0% or 100%."""
     if 0 < odds < 0.01:
         return "<1%"
-    return ">99%" if 0.99 < odds < 1 else f"{odds:.0%}"
+    if 0.99 < odds < 1:
+        return ">99%"
+    return f"{odds:.0%}"
+
+
+def runs(numbers: Iterable[int]) -> list[range]:
+    """The unbroken runs among some whole numbers, in rising order."""
+    found: list[range] = []
+    for number in sorted(set(numbers)):
+        start = found.pop().start if found and found[-1].stop == number else number
+        found.append(range(start, number + 1))
+    return found
 
 
 def year_spans(years: Iterable[int]) -> str:
-    """`2027-2029, 2031`."""
-    runs = [
-        [year for _, year in run] for _, run in groupby(enumerate(sorted(set(years))), lambda pair: pair[1] - pair[0])
-    ]
-    return ", ".join(f"{run[0]}-{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs)
+    """Such as `2027-2029, 2031`."""
+    return ", ".join(f"{run[0]}-{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs(years))

@@ -1,114 +1,114 @@
 """Pull and validate: bring one source up to date, from its provider or from a folder."""
 
-import json
-from collections.abc import Iterator
-from contextlib import contextmanager
+from dataclasses import dataclass, field
 from datetime import date
+from functools import partial
 from pathlib import Path
-from tempfile import TemporaryDirectory
-from typing import Any
+from typing import Any, TypedDict
 
-from climops.core.errors import ClimopsError, NotConfiguredError, NotYetError, ProviderError, UnreadableError
-from climops.core.periods import last_ended
+from climops.core import tidy
+from climops.core.errors import NotConfiguredError, NotYetError, ProviderError, UnreadableError
+from climops.core.files import RawFile
+from climops.core.periods import Month
 from climops.core.progress import log
+from climops.core.source_state import HeldBack, SourceState, State
+from climops.jobs import inputs, validate
 from climops.settings import Settings
 from climops.sources import SOURCES
-from climops.sources.base import RawFile, Source, due_date, ends, period
+from climops.sources.source import Source
 from climops.sources.transport.pull import Pull
-from climops.store import releases
+from climops.store import acceptances, releases, source_states
 from climops.store.home import Home, now
 
-NOT_DATA = {".md", ".pdf", ".png", ".jpg", ".ini", ".db", ".idx"}
 MAX_WAIT_DAYS = 7
 
 
-@contextmanager
-def input_folder(settings: Settings, folder: Path | None, sample: bool, as_of: date) -> Iterator[Path | None]:
-    """The folder to read: the user's, a fresh sample, or None for the providers."""
-    if not sample:
-        yield folder
-        return
-    from climops.sample import write
+class SourceUpdate(TypedDict):
+    """A source after one run's visit, as the run's result lists it. `new` says whether another release is in use."""
 
-    with TemporaryDirectory() as scratch:
-        write(Path(scratch), as_of, settings)
-        yield Path(scratch)
+    name: str
+    release: str | None
+    state: State
+    reason: str
+    newest: str | None
+    new: bool
 
 
-def check_folder(folder: Path | None, sample: bool) -> None:
-    if folder and sample:
-        raise ClimopsError("Give --sample or --from, not both.")
-    if folder and not folder.is_dir():
-        raise ClimopsError(f"There is no folder {folder}.")
-    if folder and not any(_subfolder(folder, name) for name in SOURCES):
-        raise ClimopsError(f"{folder} has no subfolder for a source: {', '.join(SOURCES)}.")
+@dataclass
+class _Visit:
+    """What a visit brought. There can be files in spite of trouble: the spans that arrived before it are kept."""
+
+    files: list[RawFile] = field(default_factory=list)
+    state: State = "ok"
+    reason: str = ""
+
+    def end(self, state: State, reason: object) -> None:
+        self.state, self.reason = state, str(reason)
+
+
+@dataclass(frozen=True)
+class _Freshness:
+    newest: str | None = None
+    due: date | None = None
+    held: list[HeldBack] = field(default_factory=list)
 
 
 def update(
     home: Home, settings: Settings, name: str, folder: Path | None, as_of: date, refresh: bool = False
-) -> dict[str, Any]:
-    """Returns the source's row of the catalogue. Whatever goes wrong is recorded there, not raised."""
-    source = SOURCES[name]
-    home.rows("INSERT OR IGNORE INTO sources (name) VALUES (?)", name)
-    before, state, reason = releases.in_use(home).get(name), "ok", ""
-    candidate: list[RawFile] = []
+) -> SourceUpdate:
+    """Whatever goes wrong is recorded in the source's state, not raised."""
+    source, before = SOURCES[name], source_states.get(home, name)
+    visit = _visit(home, settings, source, folder, refresh)
+    try:
+        if visit.files and (fault := validate.submit(home, name, visit.files)):
+            visit.end("quarantined", fault)
+        fresh = _freshness(home, source, as_of)
+    except Exception as error:
+        visit.end("failing", repr(error))
+        fresh = _Freshness()
+
+    is_new = source_states.get(home, name).release != before.release
+    waiting_since = (before.waiting_since or as_of) if visit.state == "waiting" and not is_new else None
+    if waiting_since and (as_of - waiting_since).days > MAX_WAIT_DAYS:
+        visit.end("failing", f"nothing has arrived for over {MAX_WAIT_DAYS} days: {visit.reason}")
+    if visit.state in ("ok", "waiting", "skipped") and fresh.due and fresh.due < as_of:
+        late = f"nothing after {fresh.newest}; newer data was expected by {fresh.due}."
+        visit.end("overdue", f"{late} {visit.reason}".strip())
+    after = source_states.update(
+        home,
+        name,
+        state=visit.state,
+        reason=settings.redact(visit.reason),
+        checked=now(),
+        newest=fresh.newest,
+        due=fresh.due,
+        held=fresh.held,
+        waiting_since=waiting_since,
+    )
+    _log(home, after, is_new)
+    return SourceUpdate(
+        name=name, release=after.release, state=after.state, reason=after.reason, newest=after.newest, new=is_new
+    )
+
+
+def _visit(home: Home, settings: Settings, source: Source, folder: Path | None, refresh: bool) -> _Visit:
+    visit = _Visit()
     try:
         if folder:
-            candidate += _copied(home, source, folder)
+            visit.files = [_kept(home, path, name, {}) for name, path in inputs.files_of(source, folder).items()]
         else:
-            _fetch(home, settings, source, refresh, candidate)
+            _fetch(home, settings, source, refresh, visit)
     except NotConfiguredError as error:
-        state, reason = "skipped", str(error)
+        visit.end("skipped", error)
     except NotYetError as error:
-        state, reason = "waiting", str(error)
+        visit.end("waiting", error)
     except UnreadableError as error:
-        state, reason = "quarantined", str(error)
+        visit.end("quarantined", error)
+    except (ProviderError, OSError) as error:
+        visit.end("failing", error)
     except Exception as error:  # one source, whatever it does, must not stop the others
-        state, reason = "failing", str(error) if isinstance(error, ProviderError | OSError) else repr(error)
-    try:
-        if candidate and (fault := releases.submit(home, name, candidate)):
-            state, reason = "quarantined", fault
-        release = releases.in_use(home).get(name)
-        newest, due, held = _freshness(home, source, release, as_of)
-    except Exception as error:
-        state, reason, release, newest, due, held = "failing", repr(error), before, None, None, []
-    if _waited_too_long(home, name, state == "waiting" and release == before, as_of):
-        state, reason = "failing", f"nothing has arrived for over {MAX_WAIT_DAYS} days: {reason}"
-    if state in ("ok", "waiting", "skipped") and due and due < as_of.isoformat():
-        state, reason = ("overdue", f"nothing after {newest}; newer data was expected by {due}. {reason}".strip())
-    reason = settings.redact(reason)
-    query = (
-        "UPDATE sources SET state = ?, reason = ?, checked = ?, newest = ?, due = ?, held = ? WHERE name = ? "
-        "RETURNING *"
-    )
-    (row,) = home.rows(query, state, reason, now(), newest, due, json.dumps(held), name)
-
-    news = f"accepted: {releases.changes(home, release)}" if release and release != before else "unchanged"
-    parts = [news] * (state == "ok" or release != before) + [f"{state}: {reason}"] * (state != "ok")
-    log.info("%-9s%s", name, "; ".join(parts))
-    return {key: row[key] for key in ("name", "release", "state", "reason", "newest")} | {"new": release != before}
-
-
-def _subfolder(folder: Path, name: str) -> Path | None:
-    return next((path for path in folder.iterdir() if path.name.lower() == name and path.is_dir()), None)
-
-
-def _copied(home: Home, source: Source, folder: Path) -> list[RawFile]:
-    root = _subfolder(folder, source.name) or folder / source.name
-    names = {path.relative_to(root): path for path in sorted(root.rglob("*")) if path.is_file()}
-    paths = {
-        name.as_posix(): path
-        for name, path in names.items()
-        if not any(part.startswith((".", "~$", "__MACOSX")) for part in name.parts)
-        and name.suffix.lower() not in NOT_DATA
-        and name.stem.lower() not in ("readme", "license", "licence", "manifest")
-    }
-    if not paths:
-        raise NotConfiguredError(f"the folder has no {source.name} files")
-    for name, path in paths.items():
-        if path.stat().st_size > source.max_megabytes * 10**6:
-            raise UnreadableError(f"{name}: it is over the limit of {source.max_megabytes:,} MB")
-    return [_kept(home, path, name, {}) for name, path in paths.items()]
+        visit.end("failing", repr(error))
+    return visit
 
 
 def _kept(home: Home, path: Path, name: str, meta: dict[str, Any]) -> RawFile:
@@ -116,54 +116,51 @@ def _kept(home: Home, path: Path, name: str, meta: dict[str, Any]) -> RawFile:
     return RawFile(name, sha256, home.blob(sha256), meta)
 
 
-def _fetch(home: Home, settings: Settings, source: Source, refresh: bool, candidate: list[RawFile]) -> None:
-    """Fill `candidate`, even on an error: the spans that arrived before it are kept."""
-    (row,) = home.rows("SELECT * FROM sources WHERE name = ?", source.name)
-    memo, today = json.loads(row["memo"]), date.today()
+def _fetch(home: Home, settings: Settings, source: Source, refresh: bool, visit: _Visit) -> None:
+    state, in_use = source_states.get(home, source.name), releases.in_use(home, source.name)
 
-    def save() -> None:
-        home.rows("UPDATE sources SET memo = ? WHERE name = ?", json.dumps(memo), source.name)
+    def save_memo() -> None:
+        source_states.update(home, source.name, memo=state.memo)
 
     with home.scratch() as scratch:
         pull = Pull(
             settings,
-            today,
-            files={file.name: file for file in releases.files(home, row["release"])},
-            memo=memo,
-            save=save,
-            keep=lambda path, name, meta: _kept(home, path, name, meta),
+            date.today(),
+            files={file.name: file for file in in_use.files} if in_use else {},
+            memo=state.memo,
+            save=save_memo,
+            keep=partial(_kept, home),
             scratch=scratch,
             max_bytes=source.max_megabytes * 10**6,
             refresh=refresh,
-            overdue=bool(row["due"]) and row["due"] < today.isoformat(),
+            overdue=state.is_overdue(date.today()),
         )
         try:
             source.fetch(pull)
         finally:
-            candidate += pull.files.values()
-            save()
-    if not candidate:
+            visit.files = list(pull.files.values())
+            save_memo()
+    if not visit.files:
         raise NotYetError("the provider has nothing for us yet")
 
 
-def _freshness(
-    home: Home, source: Source, release: str | None, as_of: date
-) -> tuple[str | None, str | None, list[dict[str, str]]]:
-    """The newest usable period, the day by which a newer one is due, and what is held back."""
+def _freshness(home: Home, source: Source, as_of: date) -> _Freshness:
+    release = releases.in_use(home, source.name)
     if release is None:
-        return None, None, []
-    view = releases.view(home, source.name, release, last_ended(as_of), releases.acceptances(home, source.name))
-    held = [{"period": suspect.period, "reason": suspect.reason} for suspect in view.held]
+        return _Freshness()
+    view = validate.reader(home, release).view(Month.last_ended(as_of), acceptances.periods(home, source.name))
+    held = [HeldBack(period=suspect.period, reason=suspect.reason) for suspect in view.held]
     rows = view.table[view.table.variable == source.leading] if source.leading else view.table
     if rows.empty:
-        return None, None, held
-    newest = ends(rows).idxmax()
-    return (period(next(rows.loc[[newest]].itertuples())), due_date(source, int(ends(rows)[newest])).isoformat(), held)
+        return _Freshness(held=held)
+    newest = tidy.newest_label(rows)
+    return _Freshness(newest, source.due_date(Month.ending(newest)), held)
 
 
-def _waited_too_long(home: Home, name: str, waiting: bool, today: date) -> bool:
-    fact = f"{name} waiting since"
-    since = home.fact(fact)
-    if waiting != bool(since):
-        home.set_fact(fact, today.isoformat() if waiting else "")
-    return waiting and bool(since) and (today - date.fromisoformat(str(since))).days > MAX_WAIT_DAYS
+def _log(home: Home, source: SourceState, is_new: bool) -> None:
+    parts = []
+    if is_new and source.release:
+        parts.append(f"accepted: {releases.changes(home, source.release)}")
+    if source.state != "ok":
+        parts.append(f"{source.state}: {source.reason}")
+    log.info("%-9s%s", source.name, "; ".join(parts) or "unchanged")

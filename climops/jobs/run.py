@@ -9,22 +9,25 @@ from typing import Any
 
 from climops.alerts import delivery, health
 from climops.core.errors import ClimopsError
+from climops.core.outlook import Outlook
 from climops.core.progress import log
-from climops.jobs import ingest
-from climops.jobs.make import make
-from climops.jobs.publish import Part, last_published, publish
-from climops.jobs.recipe import LacksSourceError, Recipe
+from climops.jobs import draw, ingest, inputs, provenance
+from climops.jobs.homes import open_home, refuse_earlier
+from climops.jobs.ingest import SourceUpdate
+from climops.jobs.make import ProductFiles, last_published, make
+from climops.jobs.publish import publish
 from climops.jobs.train import train
-from climops.models import MODELS
 from climops.products import PRODUCTS
 from climops.settings import Settings
 from climops.sources import SOURCES
-from climops.sources.providers.cities.places import resolve
 from climops.store import outlooks, retention
 from climops.store.home import Home
-from climops.store.outlooks import Outlook
 
-Step = Callable[[str, Callable[..., Any]], Callable[..., Any]]
+WrapStep = Callable[[str, Callable[..., Any]], Callable[..., Any]]
+
+
+def unwrapped(name: str, function: Callable[..., Any]) -> Callable[..., Any]:
+    return function
 
 
 @dataclass
@@ -33,43 +36,15 @@ class Result:
 
     outlook: Outlook | None = None
     new: bool = False
-    sources: list[dict[str, Any]] = field(default_factory=list)
+    sources: list[SourceUpdate] = field(default_factory=list)
     left_out: dict[str, str] = field(default_factory=dict)
     failures: list[str] = field(default_factory=list)
     sent: int = 0
     channels_down: list[str] = field(default_factory=list)
 
-
-def known_names(names: Sequence[str], known: Sequence[str], what: str) -> None:
-    if unknown := [name for name in names if name not in known]:
-        raise ClimopsError(f"There is no {what} {unknown[0]!r}. Choose from: {', '.join(known)}.")
-
-
-def open_home(
-    settings: Settings,
-    *,
-    sample: bool = False,
-    folder: Path | None = None,
-    only: Sequence[str] = (),
-    as_of: date | None = None,
-) -> Home:
-    """Refuse, before any work, a run that cannot be right."""
-    known_names(only, list(PRODUCTS), "product")
-    known_names(settings.without_models, list(MODELS), "model")
-    ingest.check_folder(folder, sample)
-    delivery.channels(settings)
-    if not (sample or folder) and "cities" in settings.model_fields_set:
-        resolve(settings.cities)
-    home = Home(settings.home_for(sample=sample), simulated=sample)
-    _refuse_earlier(home, as_of or date.today())
-    return home
-
-
-def _refuse_earlier(home: Home, as_of: date) -> None:
-    if (latest := outlooks.latest(home)) and as_of.isoformat() < latest.record["as_of"]:
-        raise ClimopsError(
-            f"The latest outlook in {home.path} is as of {latest.record['as_of']}. For {as_of}, use another --home."
-        )
+    @property
+    def stored_something(self) -> bool:
+        return self.new or any(source["new"] or source["state"] == "quarantined" for source in self.sources)
 
 
 def run(
@@ -81,7 +56,7 @@ def run(
     as_of: date | None = None,
     refresh: bool = False,
     pull: bool = True,
-    step: Step = lambda name, function: function,
+    step: WrapStep = unwrapped,
 ) -> Result:
     """Run the cycle once.
 
@@ -95,76 +70,107 @@ def run(
     """
     folder = Path(folder) if folder else None
     home = open_home(settings, sample=sample, folder=folder, only=only, as_of=as_of)
-    result = Result()
-    with home.writing(settings.lock_wait_s), home.scratch() as scratch:
-        day = as_of or date.today()
-        _refuse_earlier(home, day)  # another run may have published while this one waited
+    with home.writing(settings.lock_wait_s):
+        cycle = _Cycle(home, settings, as_of or date.today(), only, step)
+        result = cycle.result
+        refuse_earlier(home, cycle.day)  # another run may have published while this one waited
         outlooks.repair(home)
         try:
-            wanted = {source for name in only for source in PRODUCTS[name].sources} or set(SOURCES)
-            with ingest.input_folder(settings, folder, sample and pull, day) as inputs:
-                for source in (name for name in SOURCES if pull and name in wanted):
-                    result.sources.append(
-                        step(f"pull {source}", ingest.update)(home, settings, source, inputs, day, refresh)
-                    )
-                    if as_of is None:
-                        health.note_source(home, settings, source)
-            parts = _parts(home, settings, only, day, scratch, step, result)
-            if any(name in parts for name in only or PRODUCTS):
-                result.new = bool(step("publish", publish)(home, settings, day, parts, result.left_out, scratch))
-            elif not result.failures:
-                result.failures.append(
-                    "No product could be made. " + " ".join(f"{name}: {why}." for name, why in result.left_out.items())
-                )
+            if pull:
+                with inputs.input_folder(settings, folder, sample, cycle.day) as files:
+                    cycle.pull(files, refresh=refresh, is_present_day=as_of is None)
+            cycle.forecast_and_publish()
+            cycle.draw()
+            outlooks.repair(home)
         finally:
             result.sent, result.channels_down = step("alert", delivery.deliver)(home, settings)
-        if result.new or any(source["new"] or source["state"] == "quarantined" for source in result.sources):
+        if result.stored_something:
             retention.prune(home, settings.keep_outlooks)
-        result.outlook = outlooks.latest(home)
     return result
 
 
-def _parts(
-    home: Home, settings: Settings, only: Sequence[str], day: date, scratch: Path, step: Step, result: Result
-) -> dict[str, Part]:
-    parts = {}
-    for name in PRODUCTS:
-        old, failure = last_published(home, name), None
-        if only and name not in only:
+@dataclass(frozen=True)
+class _Cycle:
+    """The steps of one run. Each notes what it did in `result`."""
+
+    home: Home
+    settings: Settings
+    day: date
+    only: Sequence[str]
+    step: WrapStep
+    result: Result = field(default_factory=Result)
+
+    def pull(self, folder: Path | None, *, refresh: bool, is_present_day: bool) -> None:
+        wanted = {source for name in self.only for source in PRODUCTS[name].sources}
+        for name in SOURCES:
+            if name in wanted or not self.only:
+                update = self.step(f"pull {name}", ingest.update)
+                self.result.sources.append(update(self.home, self.settings, name, folder, self.day, refresh))
+                if is_present_day:
+                    health.note_source(self.home, self.settings, name)
+
+    def forecast_and_publish(self) -> None:
+        result = self.result
+        with self.home.scratch() as scratch:
+            products = {name: files for name in PRODUCTS if (files := self._product(name, scratch / name))}
+            if products.keys() & set(self.only or PRODUCTS):
+                result.new = self.step("publish", publish)(
+                    self.home, self.settings, self.day, products, result.left_out
+                )
+            elif not result.failures:
+                reasons = " ".join(f"{name}: {why}." for name, why in result.left_out.items())
+                result.failures.append(f"No product could be made. {reasons}")
+
+    def draw(self) -> None:
+        outlook = self.result.outlook = outlooks.latest(self.home)
+        if outlook and not draw.is_drawn(self.home, outlook):
+            try:
+                self.step("draw the report", draw.draw)(self.home, outlook)
+            except Exception as error:
+                self.result.failures.append(
+                    f"The outlook stands, but its report could not be drawn: {self._cause(error)}."
+                )
+
+    def _product(self, name: str, folder: Path) -> ProductFiles | None:
+        """Made afresh or, failing that, carried forward while its decade matches."""
+        old, failure = last_published(self.home, name), None
+        if self.only and name not in self.only:
             reason = "it was not selected"
         else:
             try:
-                parts[name] = step(f"forecast {name}", _part)(home, settings, name, day, old, scratch / name)
-                continue
-            except LacksSourceError as error:
+                return self.step(f"forecast {name}", self._forecast)(name, old, folder)
+            except provenance.LacksSourceError as error:
                 reason = str(error)
-                result.failures += [f"{name} was asked for, but {reason}."] * bool(only)
+                if self.only:
+                    self.result.failures.append(f"{name} was asked for, but {reason}.")
             except Exception as error:  # one product must not stop the others
-                failure = settings.redact(error if isinstance(error, ClimopsError | OSError) else repr(error))
+                failure = self._cause(error)
                 reason = f"it failed: {failure}"
-                result.failures.append(f"{name} failed: {failure}.")
+                self.result.failures.append(f"{name} failed: {failure}.")
             log.info("%-9snot made: %s", name, reason)
-        if old and old.entry["recipe"]["first_year"] == day.year:
-            parts[name] = Part(old.entry | ({"failure": failure} if failure else {}), old.folder)
-        else:
-            result.left_out[name] = reason
-    return parts
+        if old and old.record.provenance.first_year == self.day.year:
+            return old.with_record(failure=failure or old.record.failure)
+        self.result.left_out[name] = reason
+        return None
 
+    def _forecast(self, name: str, old: ProductFiles | None, folder: Path) -> ProductFiles:
+        home, settings = self.home, self.settings
+        made_from = provenance.for_date(home, settings, name, self.day)
+        if old and old.record.key == made_from.key:
+            return old.with_record(failure=None)
+        notes = []
+        for model in PRODUCTS[name].costly_members(settings):
+            if model.trains_in_run:
+                try:
+                    train(home, settings, made_from, model)
+                except Exception as error:  # the other models can still publish
+                    notes.append(f"Training {model.name} failed: {error!r}")
+        made_from = provenance.with_method(home, settings, made_from)
+        log.info("%-9sforecasting %d-%d", name, made_from.decade[0], made_from.decade[-1])
+        shutil.rmtree(folder, ignore_errors=True)  # a retry starts afresh
+        files = make(home, settings, made_from, self.day, folder)
+        headline = files.record.headline
+        return files.with_record(headline=headline.model_copy(update={"notes": [*headline.notes, *notes]}))
 
-def _part(home: Home, settings: Settings, name: str, day: date, old: Part | None, folder: Path) -> Part:
-    recipe = Recipe.for_date(home, settings, name, day)
-    if old and old.entry["key"] == recipe.key:
-        return Part({key: value for key, value in old.entry.items() if key != "failure"}, old.folder)
-    quick = [model for model in PRODUCTS[name].problem.models(settings.without_models) if model.trains_in_run]
-    notes = []
-    for model in quick:
-        try:
-            train(home, settings, recipe, model)
-        except Exception as error:  # the other models can still publish
-            notes.append(f"Training {model.name} failed: {error!r}")
-    recipe = recipe.with_method(home, settings)
-    log.info("%-9sforecasting %d-%d", name, recipe.decade[0], recipe.decade[-1])
-    shutil.rmtree(folder, ignore_errors=True)  # a retry starts afresh
-    entry = make(home, settings, recipe, folder)
-    entry["headline"]["notes"] = [*entry["headline"].get("notes", []), *notes]
-    return Part(entry | {"as_of": day.isoformat()}, folder)
+    def _cause(self, error: Exception) -> str:
+        return self.settings.redact(error if isinstance(error, ClimopsError | OSError) else repr(error))

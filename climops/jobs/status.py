@@ -1,36 +1,62 @@
 """The state of a home, from its catalogue alone, so that it answers at once."""
 
-import json
 from datetime import date
 from typing import Any
 
+from climops.core.records import Record
+from climops.core.source_state import SourceState
 from climops.settings import Settings
+from climops.store import acceptances, notes, outbox, outlook_index, source_states
 from climops.store.home import Home
+
+INTERNAL_FIELDS = {"memo", "alerted", "waiting_since"}
+
+
+class LatestOutlook(Record):
+    id: str
+    as_of: date
+    report: str
+
+
+class Status(Record):
+    home: str
+    simulated: bool
+    outlook: LatestOutlook | None
+    sources: list[SourceState]
+    unsent_alerts: int
+    failures: list[str]
+    acceptances: list[acceptances.Acceptance]
+    proposed_scale: notes.ScaleProposal | None
+    data_docs: str | None
+
+    def as_json(self) -> dict[str, Any]:
+        return self.model_dump(mode="json", exclude={"sources": {"__all__": INTERNAL_FIELDS}})
 
 
 def status(settings: Settings, *, sample: bool = False) -> dict[str, Any]:
+    """What `climops status --json` prints."""
+    return inspect(settings, sample=sample).as_json()
+
+
+def inspect(settings: Settings, *, sample: bool = False) -> Status:
     home = Home(settings.home_for(sample=sample))
-    sources = []
-    for row in home.rows("SELECT name, release, state, reason, checked, newest, due, held FROM sources ORDER BY rowid"):
-        source = dict(row) | {"held": json.loads(row["held"])}
-        if row["state"] == "ok" and row["due"] and row["due"] < date.today().isoformat():
-            source |= {"state": "overdue", "reason": f"newer data was expected by {row['due']}"}
-        sources.append(source)
-    latest, docs = (
-        home.rows("SELECT id, as_of FROM outlooks ORDER BY seq DESC LIMIT 1"),
-        home.path / "validation/docs/index.html",
+    latest = next(iter(outlook_index.newest_first(home)), None)
+    report, data_docs = home.outlooks / "latest" / "report.html", home.validation / "docs" / "index.html"
+    return Status(
+        home=str(home.path),
+        simulated=home.simulated,
+        outlook=LatestOutlook(id=latest.id, as_of=latest.as_of, report=str(report)) if latest else None,
+        sources=[_as_of_today(state) for state in source_states.every(home).values()],
+        unsent_alerts=len({owed.alert.id for owed in outbox.unsent(home)}),
+        failures=[f"failure of {job}: {cause}" for job, cause in notes.failures(home).items()],
+        acceptances=acceptances.every(home),
+        proposed_scale=notes.proposed_scale(home),
+        data_docs=str(data_docs) if data_docs.exists() else None,
     )
-    return {
-        "home": str(home.path),
-        "simulated": home.simulated,
-        "outlook": dict(latest[0]) | {"report": str(home.path / "outlooks/latest/report.html")} if latest else None,
-        "sources": sources,
-        "unsent_alerts": home.rows("SELECT count(DISTINCT alert) FROM deliveries WHERE sent IS NULL")[0][0],
-        "failures": [
-            f"{row[0]}: {row[1]}"
-            for row in home.rows("SELECT * FROM facts WHERE name LIKE 'failure of %' AND value != ''")
-        ],
-        "acceptances": [dict(row) for row in home.rows("SELECT * FROM acceptances")],
-        "proposed_scale": json.loads(home.fact("proposed scale") or "null"),
-        "data_docs": str(docs) if docs.exists() else None,
-    }
+
+
+def _as_of_today(source: SourceState) -> SourceState:
+    """A source falls overdue whether or not a run is there to notice."""
+    if source.state == "ok" and source.is_overdue(date.today()):
+        return source.model_copy(update={"state": "overdue", "reason": f"newer data was expected by {source.due}"})
+    return source

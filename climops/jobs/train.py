@@ -2,94 +2,93 @@
 
 import hashlib
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
+from typing import Any, TypeAlias
 
 import numpy as np
 
+from climops.core.outlook import Provenance
+from climops.core.periods import Month
 from climops.core.progress import log
-from climops.jobs.recipe import Recipe
-from climops.models.base import Fit, Model, Task, Training
+from climops.jobs.provenance import load_fit, load_history
+from climops.models.model import CostlyModel, Fit, FitsByOrigin, TrainingTerms
+from climops.models.request import Request
 from climops.products import PRODUCTS
 from climops.settings import Settings
-from climops.skill.hindcast import Hindcast
 from climops.store import fits
+from climops.store.fits import StoredFit
 from climops.store.home import Home
 
 CHECKPOINT_S = 300
 
-
-def training_tasks(model: Model, hindcast: Hindcast, cuts: Mapping[int, int]) -> list[Task]:
-    """The origins at which a model is trained. In between, its latest earlier fit is applied."""
-    first = hindcast.problem.scored_from
-    tasks = [task for task in hindcast.tasks(cuts) if all(task.history.has(source) for source in model.needs)]
-    return [
-        task
-        for task in tasks
-        if (task.history.cut == hindcast.history.cut or (task.history.cut // 12 - first) % model.origin_step == 0)
-    ]
-
-
-def inputs_of(model: Model, task: Task) -> str:
-    state = hashlib.sha256(task.keys[["series", "variable"]][task.active].to_csv(index=False).encode())
-    for array in model.learns_from(task):
-        state.update(np.nan_to_num(np.asarray(array, float), nan=-999).tobytes())
-    return f"{model.version}:{state.hexdigest()[:16]}"
-
-
-def fit_now(model: Model, tasks: list[Task], terms: Training) -> dict[int, Fit]:
-    """Fits by origin. Those that there was no time for are left out; one with too little data is empty."""
-    assert model.train
-    trained = model.train(tasks, terms) if tasks else []
-    return {task.history.cut: fit for task, fit in zip(tasks, trained, strict=True) if fit is not None}
-
-
-def _say_if_out_of_time(model: Model, due: list[Task], trained: Mapping[int, Fit], end: float) -> None:
-    unfinished = len(trained) < len(due) or any(fit.get("unfinished") for fit in trained.values())
-    if unfinished and time.monotonic() > end:
-        log.info("%s has not finished training", model.name)
-
-
-def fits_at(home: Home, settings: Settings, product: str, model: Model, tasks: list[Task]) -> dict[int, Fit]:
-    """A fit for each task: the home's if it was made from the same inputs, or else a new one, not stored."""
-    stored = {(fit.origin, fit.inputs): fit.sha256 for fit in fits.listed(home, product, model.name, model.version)}
-    keys = {task.history.cut: (task.history.cut, inputs_of(model, task)) for task in tasks}
-    found: dict[int, Fit] = {cut: fits.load(home, stored[key]) for cut, key in keys.items() if key in stored}
-    terms = Training(time.monotonic() + settings.train_budget_s, found, settings.dask_scheduler, home.path / "cache")
-    due = [task for task in tasks if task.history.cut not in found]
-    trained = fit_now(model, due, terms)
-    _say_if_out_of_time(model, due, trained, terms.deadline)
-    return found | trained
+Costly: TypeAlias = CostlyModel[Any, Any, Any]
 
 
 def train(
     home: Home,
     settings: Settings,
-    recipe: Recipe,
-    model: Model,
+    provenance: Provenance,
+    model: Costly,
     lock: Callable[[], AbstractContextManager[None]] = nullcontext,
 ) -> int:
     """Train within the time budget, storing checkpoints under `lock`. Returns at how many origins."""
-    product, origins = PRODUCTS[recipe.product], set()
-    hindcast = Hindcast(product.problem, recipe.history(home, settings), [])
-    tasks = training_tasks(model, hindcast, {recipe.cut: recipe.decade[-1] + product.years_beyond(settings)})
-    inputs = {task.history.cut: inputs_of(model, task) for task in tasks}
+    product = PRODUCTS[provenance.product]
+    requests = product.training_requests(model, load_history(home, settings, provenance), provenance.decade, settings)
+    inputs = {request.origin: inputs_hash(model, request) for request in requests}
     end = time.monotonic() + settings.train_budget_s
+    origins = set()
     while True:
         newest = {fit.origin: fit for fit in fits.listed(home, product.name, model.name, model.version)}
-        done = {cut for cut, fit in newest.items() if fit.finished and fit.inputs == inputs.get(cut)}
-        if not (due := [task for task in tasks if task.history.cut not in done]):
+        done = {origin for origin, fit in newest.items() if fit.finished and fit.inputs == inputs.get(origin)}
+        due = [request for request in requests if request.origin not in done]
+        if not due:
             break
         log.info("%-9straining %s at %d origins", product.name, model.name, len(due))
-        earlier = {cut: fits.load(home, fit.sha256) for cut, fit in newest.items()}
-        terms = Training(
-            min(end, time.monotonic() + CHECKPOINT_S), earlier, settings.dask_scheduler, home.path / "cache"
-        )
-        trained = fit_now(model, due, terms)
+        earlier = {origin: load_fit(home, model, fit.sha256) for origin, fit in newest.items()}
+        checkpoint = min(end, time.monotonic() + CHECKPOINT_S)
+        trained = model.train(due, TrainingTerms(checkpoint, earlier, settings.dask_scheduler, home.cache))
         with lock():
-            fits.save(home, product.name, model.name, {cut: (inputs[cut], fit) for cut, fit in trained.items()})
+            stored = [_saved(home, origin, inputs[origin], fit) for origin, fit in trained.items()]
+            fits.add(home, product.name, model.name, stored)
         origins |= set(trained)
-        if not terms.deadline < time.monotonic() < end:
+        stopped_for_checkpoint = checkpoint < time.monotonic() < end
+        if not stopped_for_checkpoint:
             _say_if_out_of_time(model, due, trained, end)
             break
     return len(origins)
+
+
+def fits_for(
+    home: Home, settings: Settings, product: str, model: Costly, requests: Sequence[Request]
+) -> Mapping[Month, Any]:
+    """A fit for each request: the home's if it was made from the same inputs, or else a new one, not stored."""
+    stored = {(fit.origin, fit.inputs): fit for fit in fits.listed(home, product, model.name, model.version)}
+    keys = [(request.origin, inputs_hash(model, request)) for request in requests]
+    found = {stored[key].origin: load_fit(home, model, stored[key].sha256) for key in keys if key in stored}
+    due = [request for request in requests if request.origin not in found]
+    if not due:
+        return found
+    end = time.monotonic() + settings.train_budget_s
+    trained = model.train(due, TrainingTerms(end, found, settings.dask_scheduler, home.cache))
+    _say_if_out_of_time(model, due, trained, end)
+    return {**found, **trained}
+
+
+def inputs_hash(model: Costly, request: Request) -> str:
+    """Of the model's version, the series and the arrays that it learns from. Stored fits carry it."""
+    state = hashlib.sha256(request.labels[request.active].to_csv(index=False).encode())
+    for array in model.learns_from(request):
+        state.update(np.nan_to_num(np.asarray(array, float), nan=-999).tobytes())
+    return f"{model.version}:{state.hexdigest()[:16]}"
+
+
+def _saved(home: Home, origin: Month, inputs: str, fit: Fit | None) -> StoredFit:
+    sha256 = fits.save_arrays(home, fit.to_arrays() if fit else {})
+    return StoredFit(origin, inputs, sha256, finished=fit is None or fit.finished)
+
+
+def _say_if_out_of_time(model: Costly, due: Sequence[Request], trained: FitsByOrigin[Fit], end: float) -> None:
+    unfinished = len(trained) < len(due) or any(fit and not fit.finished for fit in trained.values())
+    if unfinished and time.monotonic() > end:
+        log.info("%s has not finished training", model.name)

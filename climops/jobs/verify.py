@@ -1,46 +1,31 @@
-"""The real-time track record: earlier outlooks against the years observed since."""
+"""Scoring a home's earlier outlooks against the newest observations."""
 
-from pathlib import Path
-from typing import Any
+from collections.abc import Mapping
 
-import numpy as np
-
-from climops.core.csv_files import read_csv
+from climops.core.outlook import Verification
+from climops.jobs.make import ProductFiles
 from climops.products import PRODUCTS
+from climops.skill.verification import verify
 from climops.store import outlooks
 from climops.store.home import Home
 
 
-def verify(home: Home, folder: Path) -> list[dict[str, Any]]:
-    """One row for each earlier issue of a product that has a forecast year now observed in `folder`."""
+def verify_earlier(home: Home, products: Mapping[str, ProductFiles]) -> list[Verification]:
+    """One row for each earlier forecast of a product that has a year now observed."""
     earlier, found = list(outlooks.newest_first(home)), []
-    for name, product in PRODUCTS.items():
-        issues = {o.record["products"][name]["key"]: o for o in earlier if name in o.record["products"]}
-        if not issues or not (folder / product.main_file).exists():
+    for name, current in products.items():
+        product = PRODUCTS[name]
+        # A forecast that was carried forward counts once, in the outlook that first had it.
+        first_issues = {each.record.products[name].key: each for each in earlier if name in each.record.products}
+        now = product.verified_rows(current.folder) if first_issues else None
+        if now is None:
             continue
-        now = read_csv(folder / product.main_file).query(f"kind == 'observed' and {product.verified}")
-        keys = [key for key in ("series", "variable", "year") if key in now]
-        truth = now.set_index(keys)["mean"].rename("observed")
-        for outlook in issues.values():
-            if outlook.record["decade"][0] > now.year.max():
-                continue
-            rows = (
-                read_csv(outlook.folder / product.main_file)
-                .query("kind == 'forecast'")
-                .join(truth, on=keys, how="inner")
-            )
-            if len(rows):
-                error = rows["mean"] - rows.observed
+        last_observed = now.year[now.kind == "observed"].max()
+        for outlook in first_issues.values():
+            issued = outlook.record.products[name]
+            then = product.verified_rows(outlook.folder) if issued.provenance.first_year <= last_observed else None
+            if then is not None and (outcome := verify(then, now)):
                 found.append(
-                    {
-                        "product": name,
-                        "outlook": outlook.record["id"],
-                        "as_of": outlook.record["products"][name]["as_of"],
-                        "years": sorted(set(rows.year)),
-                        "n": len(rows),
-                        "bias": error.mean(),
-                        "rmse": np.sqrt((error**2).mean()),
-                        "coverage": rows.observed.between(rows.q05, rows.q95).mean(),
-                    }
+                    Verification(product=name, outlook=outlook.record.id, as_of=issued.as_of, **outcome._asdict())
                 )
     return found

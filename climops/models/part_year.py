@@ -4,44 +4,51 @@ from dataclasses import replace
 
 import numpy as np
 
+from climops.core.arrays import nanmean
 from climops.core.forecast import Forecast
-from climops.core.history import nanmean
-from climops.models.base import RECENT_YEARS, Task
+from climops.models.request import RECENT_YEARS, AnnualRequest
 
 MIN_YEARS = 10
 
 
-def with_part_year(task: Task, forecast: Forecast) -> Forecast:
-    """Move the running year toward its observed months, as far as the same months have been a guide before."""
-    rows = np.flatnonzero(np.isfinite(task.part_year).any(axis=1) & task.active & (task.leads == 1).any(axis=1))
-    if task.target.monthly is None or not len(rows):
+def from_centre(request: AnnualRequest, centre: np.ndarray, drift: float = 0.1) -> Forecast:
+    """A forecast for a model that gives only a central value, with `variance = noise² (1 + drift * lead)`.
+
+    That spread is a first guess. The hindcast rescales it by the model's own past errors.
+    """
+    variance = request.noise**2
+    forecast = Forecast.normal(request.periods, centre, variance, variance * drift * request.leads.clip(1))
+    return with_part_year(request, forecast)
+
+
+def with_part_year(request: AnnualRequest, forecast: Forecast) -> Forecast:
+    """Move the running year toward its observed months, as far as the same months have been a guide before.
+
+    `centre += trust * (so_far - centre)`. `so_far` is the mean of those months plus their usual difference from
+    the whole year. `trust` is the slope of whole years on those months, both taken as changes from year to year so
+    that the trend does not pass for skill.
+    """
+    has_months = np.isfinite(request.part_year).any(axis=1)
+    rows = np.flatnonzero(has_months & request.active & (request.leads == 1).any(axis=1))
+    if request.target.monthly is None or not len(rows):
         return forecast
-    seen, column = np.isfinite(task.part_year[rows]), task.last[rows] + 1 - task.periods.start
-    years = (task.last[rows, None] - task.target.start + np.arange(1 - RECENT_YEARS, 1)).clip(-1)
-    past = np.where(years[..., None] >= 0, task.target.monthly[rows[:, None], years], np.nan)
-    whole, part = past.mean(axis=2), (past * seen[:, None]).sum(axis=2) / seen.sum(axis=1)[:, None]
-    # Year-to-year changes, so that the trend does not pass for skill.
+    seen = np.isfinite(request.part_year[rows])  # [series, calendar month]
+    years = (request.last[rows, None] - request.start + np.arange(1 - RECENT_YEARS, 1)).clip(-1)
+    past = np.where(years[..., None] >= 0, request.target.monthly[rows[:, None], years], np.nan)
+    whole = past.mean(axis=2)
+    part = (past * seen[:, None]).sum(axis=2) / seen.sum(axis=1)[:, None]
+
     whole_change, part_change = np.diff(whole), np.diff(part)
-    slope = nanmean(whole_change * part_change, 1) / (nanmean(part_change**2, 1) + 1e-12)
-    left = nanmean((whole_change - slope[:, None] * part_change) ** 2, 1) / 2
-    so_far = nanmean(task.part_year[rows], 1) + nanmean(whole - part, 1)
+    trust = nanmean(whole_change * part_change, axis=1) / (nanmean(part_change**2, axis=1) + 1e-12)
+    unexplained = nanmean((whole_change - trust[:, None] * part_change) ** 2, axis=1) / 2
+    so_far = nanmean(request.part_year[rows], axis=1) + nanmean(whole - part, axis=1)
 
     enough = np.isfinite(whole_change).sum(axis=1) >= MIN_YEARS
-    at, slope, left, so_far = (rows[enough], column[enough]), slope[enough], left[enough], so_far[enough]
+    rows, trust, unexplained, so_far = rows[enough], trust[enough], unexplained[enough], so_far[enough]
+    running = rows, request.last[rows] + 1 - request.periods.start
     centre, scale, lasting = forecast.centre.copy(), forecast.scale.copy(), forecast.lasting.copy()
-    unsettled = (1 - slope) ** 2 * lasting[at] * scale[at] ** 2
-    centre[at] += slope * (so_far - centre[at])
-    scale[at] = np.sqrt(left + unsettled + 1e-12)
-    lasting[at] = unsettled / scale[at] ** 2
+    lasting_variance = (1 - trust) ** 2 * lasting[running] * scale[running] ** 2
+    centre[running] += trust * (so_far - centre[running])
+    scale[running] = np.sqrt(unexplained + lasting_variance + 1e-12)
+    lasting[running] = lasting_variance / scale[running] ** 2
     return replace(forecast, centre=centre, scale=scale, lasting=lasting)
-
-
-def from_centre(task: Task, centre: np.ndarray, drift: np.ndarray | float = 0.1) -> Forecast:
-    """A forecast for a model that gives only a central value.
-
-    The spread is a first guess, with `drift` noise variances added for each year of lead. The hindcast then
-    rescales it by the model's own past errors.
-    """
-    years = task.leads.clip(1) * task.months / 12
-    forecast = Forecast.normal(task.periods, centre, task.noise**2, task.noise**2 * drift * years)
-    return with_part_year(task, forecast)

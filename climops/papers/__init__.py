@@ -2,9 +2,8 @@
 
 from pathlib import Path
 
-from climops.core.errors import ClimopsError
-from climops.jobs.hindcast import data_home
-from climops.jobs.run import known_names
+from climops.core.errors import ClimopsError, require_known
+from climops.jobs.homes import data_home
 from climops.papers import century, cities, grid, tournament, warning
 from climops.papers.study import Study
 from climops.settings import Settings
@@ -22,7 +21,7 @@ def reproduce(
     draws: int = 20,
 ) -> Study:
     """Write `index.html`, with a CSV file for each table, into `out`. `draws` sizes the tournament's search."""
-    known_names([paper], list(PAPERS), "paper")
+    require_known([paper], PAPERS, "paper")
     module = PAPERS[paper]
     if Path(out).is_file():
         raise ClimopsError(f"{out} is a file; give a folder.")

@@ -5,9 +5,9 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from climops.models.baselines.classical import quietly
 from climops.models.papers import bilstm, sarima
 from climops.models.papers.transforms import compounded, growth_rates
+from climops.models.per_series import quietly
 from climops.papers.study import Study, rmse
 
 TITLE = "Yang and Li (2024): a century of land maximum temperature"
@@ -26,9 +26,8 @@ def reproduce(study: Study) -> None:
     )
     held_out = [TEST_YEARS, 0, *(lead for lead in HINDCAST_LEADS if len(rates) - lead > 40)]
     series = [rates[: len(rates) - count] for count in held_out for _ in range(SEEDS)]
-    paths = bilstm.continue_rates(series, CENTURY, [bilstm.WIDE], list(range(SEEDS)) * len(held_out)).reshape(
-        len(held_out), SEEDS, -1
-    )
+    seeds = [seed for _ in held_out for seed in range(SEEDS)]
+    paths = bilstm.continue_rates(series, CENTURY, [bilstm.WIDE], seeds).reshape(len(held_out), SEEDS, -1)
     _table_1(study, rates, paths[0, :, :TEST_YEARS])
     _outlook(study, levels, compounded(levels.iloc[-1], paths[1]))
     rows = []
@@ -105,17 +104,13 @@ def _sensitivity(study: Study, rates: np.ndarray) -> None:
     base = bilstm.WIDE.widths
     widest = tuple(round(1.2 * width) for width in base)
     cases = [(layer, change) for layer in range(len(base)) for change in CHANGES]
-    networks = [
-        replace(
-            bilstm.WIDE,
-            widths=widest,
-            alive=tuple(round(width * (1 + change / 100 * (at == layer))) for at, width in enumerate(base)),
-        )
-        for layer, change in cases
-    ]
-    errors = rmse(
-        bilstm.continue_rates([rates[:-TEST_YEARS]] * len(cases), TEST_YEARS, networks) - rates[-TEST_YEARS:], 1
-    )
+    networks = []
+    for layer, change in cases:
+        alive = list(base)
+        alive[layer] = round(base[layer] * (1 + change / 100))
+        networks.append(replace(bilstm.WIDE, widths=widest, alive=tuple(alive)))
+    paths = bilstm.continue_rates([rates[:-TEST_YEARS]] * len(cases), TEST_YEARS, networks)
+    errors = rmse(paths - rates[-TEST_YEARS:], 1)
     table = pd.DataFrame(errors.reshape(len(base), -1).T, CHANGES, ["H1", "H2", "H3"])
     study.table(
         "sensitivity", "Figure 6: test RMSE as one layer's width changes", table.rename_axis("change, %").reset_index()

@@ -6,15 +6,15 @@ from itertools import product
 import numpy as np
 import pandas as pd
 
+from climops.core.arrays import window
 from climops.core.errors import ClimopsError
-from climops.core.forecast import window
 from climops.core.history import History
-from climops.core.periods import december
+from climops.core.periods import Month
 from climops.core.progress import bar
-from climops.models.baselines.classical import quietly
 from climops.models.papers import deforestation
-from climops.models.papers.deforestation import Driver
+from climops.models.papers.deforestation import Case, ClearedArea
 from climops.models.papers.networks.batched import OneStepLstm
+from climops.models.per_series import quietly
 from climops.papers.study import Study, rmse
 
 TITLE = "Forecasting worldwide temperature from Amazon deforestation"
@@ -41,13 +41,11 @@ def reproduce(study: Study) -> None:
     history = study.history("cities")
     if not history.has("prodes"):
         raise ClimopsError("This needs prodes data, and there is none.")
-    then = history.until(december(LAST_YEAR))
+    then = history.until(Month.december(LAST_YEAR))
     drivers = {by: driver for by in ("municipality", "state") if (driver := deforestation.cumulative(then, by))}
     if not drivers:
         raise ClimopsError(f"This needs prodes data from before {LAST_YEAR}.")
-    places = " and ".join(
-        f"{driver.values.shape[1]} by {by}, from {driver.first_year}" for by, driver in drivers.items()
-    )
+    places = " and ".join(f"{driver.places} by {by}, from {driver.first_year}" for by, driver in drivers.items())
     study.say(
         f"Deforestation series: {places}. The paper has 297 municipalities, from {FIRST_YEAR}. Its temperatures are "
         "WeatherSpark's, so levels differ; compare changes."
@@ -59,7 +57,7 @@ def reproduce(study: Study) -> None:
     _premise(study, history)
 
 
-def _temperatures(history: History, driver: Driver, years: int | None = None) -> pd.DataFrame:
+def _temperatures(history: History, driver: ClearedArea, years: int | None = None) -> pd.DataFrame:
     """The globe and every city, for the years that follow the driver's."""
     span = range(driver.first_year + 1, driver.first_year + 1 + (years or driver.known))
     panels = history.panels["gistemp"], history.panels["cities"]
@@ -69,13 +67,13 @@ def _temperatures(history: History, driver: Driver, years: int | None = None) ->
     ).head(deforestation.MAX_SERIES)
 
 
-def _forecast(known: pd.DataFrame, driver: Driver) -> pd.DataFrame:
+def _forecast(known: pd.DataFrame, driver: ClearedArea) -> pd.DataFrame:
     known = known[known.count(axis=1) >= deforestation.MIN_YEARS]
-    paths = deforestation.forecast([(driver, row) for row in known.to_numpy()])
+    paths = deforestation.forecast([Case(driver, row) for row in known.to_numpy()])
     return pd.DataFrame(paths, known.index, driver.first_year + 1 + np.arange(paths.shape[1]))
 
 
-def _table_3(study: Study, history: History, drivers: dict[str, Driver]) -> None:
+def _table_3(study: Study, history: History, drivers: dict[str, ClearedArea]) -> None:
     paper = pd.DataFrame(
         [
             (city, variable, row[at], row[at + 3] - row[at])
@@ -84,7 +82,8 @@ def _table_3(study: Study, history: History, drivers: dict[str, Driver]) -> None
         ],
         columns=["series", "variable", "paper 2021", "paper change"],
     )
-    table, (figure, axes) = paper.set_index(["series", "variable"]), study.plot()
+    table = paper.set_index(["series", "variable"])
+    figure, axes = study.plot()
     for (by, driver), style in zip(drivers.items(), ("--", ":"), strict=False):
         known = _temperatures(history, driver)
         known.loc[:, : FIRST_YEAR - 1] = np.nan
@@ -114,15 +113,13 @@ def _table_3(study: Study, history: History, drivers: dict[str, Driver]) -> None
     )
 
 
-def _grid_search(study: Study, globe: np.ndarray, driver: Driver) -> None:
+def _grid_search(study: Study, globe: np.ndarray, driver: ClearedArea) -> None:
     known = np.flatnonzero(np.isfinite(globe))
     early = np.where(np.arange(len(globe)) < known[-HELD_OUT], globe, np.nan)
     rows = []
     for units, dense in bar(list(product(UNITS, UNITS)), "Grid search"):
-        whole, part = (
-            deforestation.forecast([(driver, globe), (driver, early)], OneStepLstm(units, dense))[:, known]
-            - globe[known]
-        )
+        paths = deforestation.forecast([Case(driver, globe), Case(driver, early)], OneStepLstm(units, dense))
+        whole, part = paths[:, known] - globe[known]
         rows.append((units, dense, rmse(whole), rmse(part[-HELD_OUT:])))
     table = pd.DataFrame(
         rows, columns=["LSTM units", "dense units", "training RMSE", f"RMSE on {HELD_OUT} held-out years"]
@@ -134,7 +131,7 @@ def _grid_search(study: Study, globe: np.ndarray, driver: Driver) -> None:
     )
 
 
-def _var(study: Study, history: History, drivers: dict[str, Driver]) -> None:
+def _var(study: Study, history: History, drivers: dict[str, ClearedArea]) -> None:
     from statsmodels.tsa.api import VAR
 
     rows = []
@@ -186,7 +183,7 @@ def _premise(study: Study, history: History) -> None:
                     np.isfinite(row[:count]).sum() >= deforestation.MIN_YEARS
                     and np.isfinite(row[count : count + LEADS]).any()
                 ):
-                    cases.append((replace(real, values=np.asarray(rivals.get(name, assumed))), row[:count]))
+                    cases.append(Case(replace(real, values=np.asarray(rivals.get(name, assumed))), row[:count]))
                     wanted.append((origin, count, row))
         paths = deforestation.forecast(cases)
         each = [

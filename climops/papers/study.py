@@ -9,49 +9,68 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from climops.core.csv_files import write_csv
+from climops.core.csv_files import labelled, write_csv
 from climops.core.errors import ClimopsError
-from climops.core.history import History, Panel
-from climops.core.periods import december, last_ended
-from climops.jobs.hindcast import recipe_now
+from climops.core.history import History
+from climops.core.panel import Panel
+from climops.core.periods import Month
+from climops.jobs import provenance
+from climops.jobs.validate import reader
 from climops.report import maps
-from climops.report.page import templates
+from climops.report.rendering import environment
 from climops.settings import Settings
 from climops.store import releases
 from climops.store.home import Home
 
 
+@dataclass(frozen=True)
+class Block:
+    """A paragraph of the page, or the caption of a table or an image.
+
+    Attributes:
+        cells: A table as text. `file` has its figures.
+        image: The address of an image.
+    """
+
+    text: str
+    cells: pd.DataFrame | None = None
+    file: str | None = None
+    image: str | None = None
+
+
 @dataclass
 class Study:
-    """`blocks` are the page's parts in order, each a kind (text, table or image), a caption and its content."""
+    """`blocks` are the page's parts in order, and `draws` sizes the tournament's search."""
 
     title: str
     folder: Path
     home: Home
     settings: Settings
     draws: int
-    blocks: list[tuple[str, str, Any]] = field(default_factory=list)
+    blocks: list[Block] = field(default_factory=list)
     tables: dict[str, pd.DataFrame] = field(default_factory=dict)
 
     def history(self, product: str) -> History:
-        return recipe_now(self.home, self.settings, product).history(self.home, self.settings)
+        return provenance.load_history(
+            self.home, self.settings, provenance.for_today(self.home, self.settings, product)
+        )
 
     def annual(self, source: str, last_year: int) -> pd.Series:
         """The whole years of a source that is one series, up to the paper's last."""
-        if not (release := releases.in_use(self.home).get(source)):
+        release = releases.in_use(self.home, source)
+        if release is None:
             raise ClimopsError(f"This needs {source} data, and there is none.")
-        panel = Panel.from_table(
-            releases.view(self.home, source, release, min(december(last_year), last_ended(date.today())), []).table
-        )
+        last_month = min(Month.december(last_year), Month.last_ended(date.today()))
+        panel = Panel.from_table(reader(self.home, release).view(last_month, []).table)
         return pd.Series(panel.annual[0], panel.years).interpolate(limit_area="inside").dropna()
 
     def say(self, text: str) -> None:
-        self.blocks.append(("text", "", text))
+        self.blocks.append(Block(text))
 
     def table(self, name: str, caption: str, table: pd.DataFrame) -> None:
         self.tables[name] = table
-        write_csv(table.assign(data="simulated") if self.home.simulated else table, self.folder / f"{name}.csv")
-        self.blocks.append(("table", caption, (name, table.map(_cell))))
+        write_csv(labelled(table, simulated=self.home.simulated), self.folder / f"{name}.csv")
+        self.blocks.append(Block(caption, cells=table.map(_cell), file=f"{name}.csv"))
 
     def plot(self, rows: int = 1, columns: int = 1) -> tuple[Figure, Any]:
         figure = Figure(figsize=(9, 3.8 if rows == 1 else 2.3 * rows), layout="constrained")
@@ -60,14 +79,11 @@ class Study:
     def figure(self, caption: str, figure: Figure) -> None:
         if self.home.simulated:
             figure.suptitle("Simulated data")
-        self.blocks.append(("image", caption, maps.data_uri(figure)))
+        self.blocks.append(Block(caption, image=maps.data_uri(figure)))
 
     def write(self) -> None:
-        html = (
-            templates()
-            .get_template("study.html")
-            .render(title=self.title, blocks=self.blocks, simulated=self.home.simulated)
-        )
+        template = environment().get_template("study.html")
+        html = template.render(title=self.title, blocks=self.blocks, simulated=self.home.simulated)
         (self.folder / "index.html").write_text(html, encoding="utf-8")
 
 

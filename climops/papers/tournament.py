@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from climops.models.baselines.classical import quietly
 from climops.models.papers.tournament import search
 from climops.models.papers.tournament.algorithms import REGRESSION, TIME_SERIES
+from climops.models.per_series import quietly
 from climops.papers.study import Study, rmse
 
 TITLE = "Niyogi and Srinivasan: a tournament of algorithms on GISTEMP"
@@ -38,11 +38,11 @@ def reproduce(study: Study) -> None:
     _explore(study, series)
     values = series.to_numpy()
     splits = {size: [len(values) - size * back for back in range(FOLDS + 1, 0, -1)] for size in TEST_SIZES}
-    origins = sorted({origin for each in splits.values() for origin in each})  # the test sizes share many fits
+    every_split = sorted({split for each in splits.values() for split in each})  # the test sizes share many fits
     results = search.run(
         values,
         (*TIME_SERIES, *REGRESSION),
-        origins,
+        every_split,
         max(TEST_SIZES),
         study.draws,
         study.settings.dask_scheduler,

@@ -4,16 +4,17 @@ import numpy as np
 import pandas as pd
 
 from climops.core.errors import ClimopsError
-from climops.core.periods import december
+from climops.core.periods import Month
 from climops.core.progress import bar
 from climops.core.tiers import Scale
-from climops.models.base import Task, Training
-from climops.models.baselines.classical import quietly
+from climops.models.model import TrainingTerms
 from climops.models.papers import bilstm_svm_rf
 from climops.models.papers.bilstm_svm_rf import FUELS, svm_rf
 from climops.models.papers.tier_clusters import cluster
+from climops.models.per_series import quietly
+from climops.models.request import AnnualRequest
 from climops.papers.study import Study
-from climops.products import warning
+from climops.products.warning.spec import growth_request
 from climops.store import releases
 
 TITLE = "Yang and Li (2024): the early-warning system"
@@ -27,19 +28,13 @@ TABLE_2 = {
     "max": (0.0108, 0.0342, 0.0622),
     "min": (-0.0544, 0.0123, 0.0394),
 }
-TABLE_3 = dict(
-    zip(
-        FUELS,
-        [
-            (-0.0055, 0.0284, 0.0664),
-            (-0.001, 0.0162, 0.031),
-            (0.0074, 0.0339, 0.0533),
-            (0.0197, 0.0349, 0.0529),
-            (0.0782, 0.0941, 0.2041),
-        ],
-        strict=True,
-    )
-)
+TABLE_3 = {
+    "coal": (-0.0055, 0.0284, 0.0664),
+    "oil": (-0.001, 0.0162, 0.031),
+    "gas": (0.0074, 0.0339, 0.0533),
+    "electricity": (0.0197, 0.0349, 0.0529),
+    "biofuels": (0.0782, 0.0941, 0.2041),
+}
 TABLE_4 = {
     "coal": (0.0164, -0.0073, -0.0086, -0.0123, 0.0004, 0.0141, 0.0099, 0.0076, -0.0011, 0.0534),
     "oil": (0.0138, 0.0139, 0.0169, 0.0194, 0.016, 0.0171, 0.0093, 0.0061, -0.0067, 0.0179),
@@ -51,18 +46,18 @@ TABLE_4 = {
 
 
 def reproduce(study: Study) -> None:
-    task = warning.task(study.history("warning").until(december(LAST_YEAR)), LAST_YEAR + 10)
-    if task is None or not (fuels := bilstm_svm_rf.fuel_growth(task)):
+    request = growth_request(study.history("warning").until(Month.december(LAST_YEAR)), LAST_YEAR + 10)
+    if request is None or not (fuels := bilstm_svm_rf.fuel_growth(request)):
         raise ClimopsError(f"This needs {bilstm_svm_rf.MIN_YEARS} years of world CO2 and fuel use up to {LAST_YEAR}.")
-    growth = pd.DataFrame({"co2": task.target.annual[0], **fuels}, task.target.years).dropna()
+    growth = pd.DataFrame({"co2": request.target.annual[0], **fuels}, request.target.years).dropna()
     dropped = ", ".join(fuel for fuel in FUELS if fuel not in fuels) or "none"
     study.say(
         f"World growth rates for {growth.index[0]}-{growth.index[-1]}. Series dropped for lack of data: {dropped}."
     )
     _tiers(study, growth)
     _accuracy(study, growth)
-    _decade(study, task)
-    _stationarity(study, task, list(fuels))
+    _decade(study, request)
+    _stationarity(study, request, list(fuels))
 
 
 def _tiers(study: Study, growth: pd.DataFrame) -> None:
@@ -144,11 +139,13 @@ def _accuracy(study: Study, growth: pd.DataFrame) -> None:
     )
 
 
-def _decade(study: Study, task: Task) -> None:
-    (fit,) = bilstm_svm_rf.train([task], Training())
-    years = int(fit["first_year"]) + np.arange(10)
-    ours = pd.DataFrame(fit["growth"][:10], years, fit["fuels"]).assign(
-        level=task.history.scale.level(fit["centre"][:10]), source="ours"
+def _decade(study: Study, request: AnnualRequest) -> None:
+    fit = bilstm_svm_rf.train([request], TrainingTerms())[request.origin]
+    if fit is None:
+        raise ClimopsError(f"This needs {bilstm_svm_rf.MIN_YEARS} years in which all fuels and CO2 are known.")
+    years = fit.first_year + np.arange(10)
+    ours = pd.DataFrame(fit.growth[:10], years, fit.fuels).assign(
+        level=request.history.scale.level(fit.centre[:10]), source="ours"
     )
     paper = pd.DataFrame(TABLE_4, range(LAST_YEAR + 1, LAST_YEAR + 11)).assign(source="the paper")
     both = pd.concat([paper, ours]).rename_axis("year").reset_index().sort_values("year", kind="stable")
@@ -160,13 +157,14 @@ def _decade(study: Study, task: Task) -> None:
     )
 
 
-def _stationarity(study: Study, task: Task, fuels: list[str]) -> None:
+def _stationarity(study: Study, request: AnnualRequest, fuels: list[str]) -> None:
     from statsmodels.tsa.stattools import adfuller
 
     series = {
-        fuel: pd.Series(task.history.panels["eia"].of(fuel, ["World"], task.target.years)[0]).dropna() for fuel in fuels
+        fuel: pd.Series(request.history.panels["eia"].annual_of(fuel, ["World"], request.target.years)[0]).dropna()
+        for fuel in fuels
     }
-    if "berkeley" in releases.in_use(study.home):
+    if releases.in_use(study.home, "berkeley"):
         series = {"land maximum": study.annual("berkeley", LAST_YEAR + 1)} | series
     rows = []
     for name, levels in series.items():

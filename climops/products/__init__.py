@@ -1,5 +1,13 @@
-"""The registry of products."""
+"""The registry of products. Nothing outside a product's folder knows its name."""
 
-from climops.products import cities, global_mean, grid, warning
+from typing import Any
 
-PRODUCTS = {module.PRODUCT.name: module.PRODUCT for module in (warning, global_mean, cities, grid)}
+from climops.products.cities import Cities
+from climops.products.global_mean import GlobalMean
+from climops.products.grid import GridMaps
+from climops.products.product import Product
+from climops.products.warning import WarningLevels
+
+_ALL: tuple[Product[Any], ...] = (WarningLevels(), GlobalMean(), Cities(), GridMaps())
+
+PRODUCTS = {product.name: product for product in _ALL}

@@ -1,1 +1,1 @@
-"""The self-contained page of an outlook, made from the outlook's own files."""
+"""The self-contained page of an outlook: its shell and its charts. Each product brings its own section."""

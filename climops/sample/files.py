@@ -12,22 +12,22 @@ import pandas as pd
 import xarray as xr
 
 from climops.core.errors import ClimopsError
-from climops.core.periods import last_ended
+from climops.core.periods import MONTH_NAMES, MONTHS_A_YEAR, Month
 from climops.sample.world import CO2_PER_QUAD, ENERGY_FIRST_YEAR, FIRST_YEAR, FUELS, World
 from climops.settings import Settings
-from climops.sources.formats.text import MONTH_NAMES
 from climops.sources.providers.eia.readers import CODES
 from climops.sources.providers.enso import SEASONS
 
 YEARS = range(2000, 2061)
 LOCAL_FIRST_YEAR = 1950
+ACCOUNTING_ERROR = 0.004  # of emissions, as worked out from fuel use
 
 
 def write(folder: Path, today: date, settings: Settings) -> None:
     """Fill `folder` like a `--from` folder, with what the providers would have published by `today`."""
     if today.year not in YEARS:
         raise ClimopsError(f"The sample covers dates from {YEARS[0]} to {YEARS[-1]}.")
-    world, newest = World(settings.sample_seed, today.year), last_ended(today) - 1
+    world, newest = World(settings.sample_seed, today.year), Month.last_ended(today) - 1
 
     def path(source: str, name: str) -> Path:
         (folder / source).mkdir(parents=True, exist_ok=True)
@@ -50,13 +50,16 @@ def write(folder: Path, today: date, settings: Settings) -> None:
 
 
 def _months(values: np.ndarray, first_year: int, newest: int) -> list[tuple[int, int, float]]:
-    return [(m // 12, m % 12 + 1, values[m - 12 * FIRST_YEAR]) for m in range(12 * first_year, newest + 1)]
+    """The year, number and value of each month."""
+    months = map(Month, range(Month.january(first_year), newest + 1))
+    return [(month.year, month.number, values[month - Month.january(FIRST_YEAR)]) for month in months]
 
 
 def _gistemp(world: World, newest: int) -> str:
-    cells = [f"{value:.2f}".replace("0.", ".") for *_, value in _months(world.anomaly, 1880, newest)]
-    cells += ["***"] * (-len(cells) % 12)
-    rows = [f"{1880 + i // 12},{','.join(cells[i : i + 12])}" for i in range(0, len(cells), 12)]
+    cells: dict[int, list[str]] = {}
+    for year, number, value in _months(world.anomaly, 1880, newest):
+        cells.setdefault(year, ["***"] * MONTHS_A_YEAR)[number - 1] = f"{value:.2f}".replace("0.", ".")
+    rows = [f"{year},{','.join(row)}" for year, row in cells.items()]
     return "\n".join(["Land-Ocean: Global Means (simulated)", f"Year,{','.join(MONTH_NAMES).title()}", *rows, ""])
 
 
@@ -67,7 +70,9 @@ def _enso(world: World, newest: int) -> str:
 
 def _co2(world: World, newest: int) -> str:
     ppm = _months(world.co2 + 3 * np.sin(2 * np.pi * world.time), 1958, newest)
-    return "# Simulated\n" + "".join(f" {y} {m:4d} {y + (m - 0.5) / 12:11.4f} {value:11.2f}\n" for y, m, value in ppm)
+    return "# Simulated\n" + "".join(
+        f" {y} {m:4d} {y + (m - 0.5) / MONTHS_A_YEAR:11.4f} {value:11.2f}\n" for y, m, value in ppm
+    )
 
 
 def _berkeley(world: World, newest: int) -> str:
@@ -89,9 +94,8 @@ def _prodes(world: World) -> str:
 def _eia(world: World, countries: int) -> str:
     """Countries get codes that ISO leaves to users. As at EIA, fuel use is newer than emissions."""
     use = world.energy(countries)[:-2]
-    by_fuel = (use[:, :3] * CO2_PER_QUAD[:, None] * (1 + 0.004 * world.noise("accounts", len(use), 3, countries + 1)))[
-        :-1
-    ]
+    accounting_error = ACCOUNTING_ERROR * world.noise("accounts", len(use), len(CO2_PER_QUAD), countries + 1)
+    by_fuel = (use[:, : len(CO2_PER_QUAD)] * CO2_PER_QUAD[:, None] * (1 + accounting_error))[:-1]
     series = {CODES[fuel][0]: use[:, i] * (293 if fuel == "electricity" else 1) for i, fuel in enumerate(FUELS)}
     series |= {CODES[f"co2_{fuel}"][0]: by_fuel[:, i] for i, fuel in enumerate(FUELS[:3])}
     series[CODES["co2"][0]] = by_fuel.sum(axis=1)
@@ -107,12 +111,12 @@ def _eia(world: World, countries: int) -> str:
 
 def _cities(world: World, newest: int, count: int, path: Path) -> None:
     latitude = (np.arange(count) * 0.618034 + 0.85) % 1 * 105 - 45
-    months = np.arange(12 * LOCAL_FIRST_YEAR, newest + 1)
+    months = [Month(month) for month in range(Month.january(LOCAL_FIRST_YEAR), newest + 1)]
     means = world.local("cities", latitude, LOCAL_FIRST_YEAR)[: len(months)]
     ranges = 4 + 0.4 * world.noise("daily range", len(months), count).clip(-4, 4)
     with path.open("w", encoding="utf-8") as stream:
         stream.write("city,lat,lon,year,month,tmean_c,tmin_c,tmax_c\n")
-        when = [f"{month // 12},{month % 12 + 1}" for month in months]
+        when = [f"{month.year},{month.number}" for month in months]
         for i, (mean, half) in enumerate(zip(means.T.tolist(), ranges.T.tolist(), strict=True)):
             city = f"Simulated city {i + 1},{latitude[i]:.2f},{i * 137.5 % 360 - 180:.2f}"
             stream.writelines(
@@ -123,7 +127,7 @@ def _cities(world: World, newest: int, count: int, path: Path) -> None:
 def grid(world: World, newest: int, degrees: float, first_year: int) -> xr.Dataset:
     """In the layout of the CDS's monthly means."""
     latitude, longitude = np.arange(90, -90.01, -degrees), np.arange(0, 360, degrees)
-    count = newest + 1 - 12 * first_year
+    count = newest + 1 - Month.january(first_year)
     kelvin = np.empty((count, len(latitude), len(longitude)), "float32")
     for row, value in enumerate(latitude):
         kelvin[:, row] = world.local(f"grid {value}", np.full(len(longitude), value), first_year)[:count] + 273.15

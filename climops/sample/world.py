@@ -7,10 +7,14 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.signal import lfilter
 
+from climops.core.periods import MONTHS_A_YEAR, Step
+
 FIRST_YEAR = 1850
 ENERGY_FIRST_YEAR = 1980
 FUELS = ("coal", "oil", "gas", "electricity", "biofuels")
 CO2_PER_QUAD = np.array([95.0, 65.0, 53.0])  # million tonnes, for the three fossil fuels
+CO2_RESPONSE = 3.9  # °C for each e-fold of concentration
+ENSO_RESPONSE = 0.1  # °C for each unit of a lasting index
 
 
 @dataclass(frozen=True)
@@ -28,7 +32,7 @@ class World:
 
     @functools.cached_property
     def time(self) -> np.ndarray:
-        return np.arange(12 * FIRST_YEAR, 12 * (self.last_year + 1)) / 12
+        return np.array(Step.MONTH.covering(range(FIRST_YEAR, self.last_year + 1))) / MONTHS_A_YEAR
 
     @functools.cached_property
     def enso(self) -> np.ndarray:
@@ -43,7 +47,7 @@ class World:
     def anomaly(self) -> np.ndarray:
         """Against 1951-1980."""
         weather = 0.1 * self.red_noise("weather", 0.5, len(self.time))
-        raw = 3.9 * np.log(self.co2) + lfilter([0.03], [1, -0.7], self.enso) + weather
+        raw = CO2_RESPONSE * np.log(self.co2) + lfilter([ENSO_RESPONSE * 0.3], [1, -0.7], self.enso) + weather
         return raw - raw[(self.time >= 1951) & (self.time < 1981)].mean()
 
     def local(self, name: str, latitude: np.ndarray, first_year: int) -> np.ndarray:

@@ -1,1 +1,1 @@
-"""Hindcasts, scores and blending, shared by every product."""
+"""Hindcasts, scores, blending and verification, shared by every product."""

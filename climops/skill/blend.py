@@ -1,105 +1,69 @@
-"""Weights and widths from the errors known at an origin, and the blend that they make."""
+"""The published forecast: the members, widened and weighted as their past errors have earned."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from climops.core.forecast import EVEN_LEVELS, NORMAL_SCORES, Forecast
-from climops.models.base import Task
-from climops.skill import scores
+from climops.core.forecast import NORMAL_SCORES, Forecast
 
 PUBLISHED = "published"
-# Chosen by eye.
-OWN_SPREAD_WORTH = 10  # a model's own spread counts for this many origins of errors
-WILDEST = 8  # errors count as at most this many spreads, so that one tiny series cannot decide for all
+
+Plausible = np.ndarray | bool  # where a member may enter the blend, as `[series, period]` or anything that broadcasts
 
 
-@dataclass
-class Ledger:
-    """Every model's past errors, by range of leads, each entered under the month when it became known.
+def lead_band(bands: tuple[int, ...], months_ahead: np.ndarray) -> np.ndarray:
+    """The position of each lead's band. `bands` are their longest leads, and a last one takes whatever is longer."""
+    return np.searchsorted(bands, months_ahead)
 
-    `bands` are the longest leads of the ranges, in months; a last range takes whatever is longer.
-    """
+
+@dataclass(frozen=True)
+class Calibration:
+    """Each model's factor on its spread, and each member's weight, by band of leads. It holds no data."""
 
     bands: tuple[int, ...]
-    leads: int
-    entries: dict[str, np.ndarray] = field(default_factory=dict)
+    widening: dict[str, np.ndarray]
+    weights: dict[str, np.ndarray]
 
-    def band(self, task: Task) -> np.ndarray:
-        return np.searchsorted(self.bands, task.months_ahead)
-
-    def enter(
-        self, task: Task, raw: Mapping[str, Forecast], issued: Mapping[str, Forecast], observed: np.ndarray
-    ) -> None:
-        """Record one origin. `raw` forecasts have their models' own spreads, `issued` ones the widened."""
-        band, known_at = self.band(task), (np.array(task.periods) + 1) * task.months - 1
-        losses = {name: np.minimum(scores.crps(f, observed) / task.noise, WILDEST) for name, f in issued.items()}
-        slot, slots = (band * len(known_at) + np.arange(len(known_at))), (len(self.bands) + 1) * len(known_at)
-        # A range of leads is one piece of evidence, however many series and periods it has.
-        length = np.diff(np.array([0, *self.bands, 12 * self.leads]) // task.months)
-        for name, forecast in raw.items():
-            usual = np.minimum(np.abs(forecast.standard_quantiles(EVEN_LEVELS)), WILDEST).mean(axis=1)[:, None]
-            miss = np.minimum(np.abs(observed - forecast.centre) / forecast.scale, WILDEST) / usual
-            cases = task.active[:, None] & np.isfinite(miss + losses[PUBLISHED])
-            where = slot[cases]
-            count = np.bincount(where, minlength=slots)
-            filled = np.flatnonzero(count)
-            number, period = np.divmod(filled, len(known_at))
-            means = [
-                np.bincount(where, each[cases], slots)[filled] / count[filled]
-                for each in (miss, losses[name], losses[PUBLISHED])
-            ]
-            worth = 1 / length[number]
-            self.entries[name] = np.r_[
-                self._entries(name), np.column_stack([number, known_at[period], worth, *(worth * means)])
-            ]
-
-    def _entries(self, name: str) -> np.ndarray:
-        return self.entries.get(name, np.empty((0, 6)))
-
-    def _known(self, name: str, cut: int) -> np.ndarray:
-        """`[4, band]`: evidence, and the sums of misses, of losses, and of the blend's losses on the same cases."""
-        rows = self._entries(name)
-        rows = rows[rows[:, 1] <= cut]
-        return np.array([np.bincount(rows[:, 0].astype(int), column, len(self.bands) + 1) for column in rows.T[2:]])
-
-    def widened(self, name: str, task: Task, forecast: Forecast) -> Forecast:
-        evidence, misses, _, _ = self._known(name, task.history.cut)
-        factor = (misses + OWN_SPREAD_WORTH) / (evidence + OWN_SPREAD_WORTH)
-        return replace(forecast, scale=forecast.scale * factor[self.band(task)])
-
-    def weights(self, priors: Mapping[str, float], cut: int) -> dict[str, np.ndarray]:
-        """For each band: prior, times (own loss / the blend's loss) to the power of minus the evidence."""
-        logs = {}
-        for name, prior in priors.items():
-            evidence, _, loss, blend_loss = self._known(name, cut)
-            logs[name] = np.log(prior) - evidence * np.log((loss + 1e-9) / (blend_loss + 1e-9))
-        best = np.max(list(logs.values()), axis=0)
-        raised = {name: np.exp(np.maximum(log - best, -50)) for name, log in logs.items()}
-        return {name: weight / sum(raised.values()) for name, weight in raised.items()}
+    def apply(
+        self, raw: Mapping[str, Forecast], months_ahead: np.ndarray, plausible: Mapping[str, Plausible]
+    ) -> dict[str, Forecast]:
+        """Every model's widened forecast, and their blend under the name `published`."""
+        band = lead_band(self.bands, months_ahead)
+        widened = {name: replace(each, scale=each.scale * self.widening[name][band]) for name, each in raw.items()}
+        members = {name: widened[name].only(plausible[name]) for name in self.weights}
+        # The blend is not widened by its own past errors: the members' widths already answer for those.
+        return widened | {PUBLISHED: blend(members, {name: weight[band] for name, weight in self.weights.items()})}
 
 
-def blend(members: Mapping[str, Forecast], weights: Mapping[str, np.ndarray], band: np.ndarray) -> Forecast:
-    """The weighted mean of the members' quantiles. A series that a member lacks is left to the others."""
-    shares = {
-        name: np.where(np.isfinite(members[name].centre + members[name].scale), weight[band], 0)
-        for name, weight in weights.items()
-    }
-    total = np.sum(list(shares.values()), axis=0)
-    shares = {name: share / np.where(total > 0, total, np.nan) for name, share in shares.items()}
+def blend(members: Mapping[str, Forecast], weights: Mapping[str, np.ndarray]) -> Forecast:
+    """`quantile = Σ weight * the member's quantile / Σ weight`, over the members that have the series and period."""
+    forecasts = list(members.values())
+    centres = np.array([each.centre for each in forecasts])  # [member, series, period]
+    scales = np.array([each.scale for each in forecasts])
+    lastings = np.array([each.lasting for each in forecasts])
+    shares = np.array([np.broadcast_to(weights[name], centres.shape[1:]) for name in members])
+    shares = np.where(np.isfinite(centres) & np.isfinite(scales), shares, 0)
+    total = shares.sum(axis=0)
+    shares /= np.where(total > 0, total, np.nan)
 
-    def mean(part: str) -> np.ndarray:
-        return np.sum([share * np.nan_to_num(getattr(members[name], part)) for name, share in shares.items()], axis=0)
+    def mean(parts: np.ndarray) -> np.ndarray:
+        return (shares * np.nan_to_num(parts, copy=False)).sum(axis=0)
 
-    shape = None
-    if any(members[name].shape is not None for name in shares):
-        # A series has one shape, taken from its first period so that it does not depend on the horizon.
-        first = np.arange(len(total)), (total > 0).argmax(axis=1)
-        pull = {
-            name: np.nan_to_num((share * members[name].scale)[first])[:, None] + 1e-30 for name, share in shares.items()
-        }
-        shapes = {name: NORMAL_SCORES if members[name].shape is None else members[name].shape for name in shares}
-        shape = sum(pull[name] * shapes[name] for name in shares) / np.sum(list(pull.values()), axis=0)
-    periods = next(iter(members.values())).periods
-    return Forecast(periods, mean("centre"), mean("scale"), mean("lasting").clip(0, 1), shape)
+    shape = _blended_shape(forecasts, shares, scales, total > 0)
+    return Forecast(forecasts[0].periods, mean(centres), mean(scales), mean(lastings).clip(0, 1), shape)
+
+
+def _blended_shape(
+    forecasts: list[Forecast], shares: np.ndarray, scales: np.ndarray, has_forecast: np.ndarray
+) -> np.ndarray | None:
+    """`Σ share * scale * shape / Σ share * scale`.
+
+    A series has one shape, taken from its first period so that it does not depend on the horizon.
+    """
+    if all(each.shape is None for each in forecasts):
+        return None
+    series, first_period = np.arange(len(has_forecast)), has_forecast.argmax(axis=1)
+    pulls = np.nan_to_num((shares * scales)[:, series, first_period, None]) + 1e-30  # [member, series, 1]
+    shapes = [NORMAL_SCORES if each.shape is None else each.shape for each in forecasts]
+    return sum(pull * shape for pull, shape in zip(pulls, shapes, strict=True)) / pulls.sum(axis=0)

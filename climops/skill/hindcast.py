@@ -1,140 +1,163 @@
 """The one hindcast loop. A live outlook is its last step, so `published` is always what `run` would issue."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Collection, Iterator, Mapping
+from dataclasses import dataclass, replace
+from typing import Any, Generic
 
 import numpy as np
 import pandas as pd
 
 from climops.core.forecast import Forecast
 from climops.core.history import History
-from climops.core.periods import december
-from climops.models import MODELS
-from climops.models.base import Model, Task
+from climops.core.periods import Month
+from climops.models.model import CheapModel, CostlyModel, Fits, ForecastT, Model, RequestT
 from climops.skill import scores
-from climops.skill.blend import PUBLISHED, Ledger
-from climops.skill.issuer import Fits, Issue, Issuer, Plausible
+from climops.skill.blend import PUBLISHED, Plausible
+from climops.skill.ensemble import Ensemble, assemble
+from climops.skill.ledger import Ledger
+
+Horizons = Mapping[Month, int]  # for each origin, the last year to forecast
 
 
 @dataclass(frozen=True)
-class Problem:
+class HindcastSpec(Generic[RequestT, ForecastT]):
     """What a product asks of the models.
 
     Attributes:
-        task: The task at the end of a history, up to a year; None if no series has earned a forecast.
-        first_origin: The first year from whose end errors are collected.
-        scored_from: The first origin in the track record.
-        leads: The years ahead that are hindcast.
-        bands: The longest lead, in months, of each range that has its own weights and widths.
+        request: The request at the end of a history, up to a last year; None if no series has earned a forecast.
+        priors: Each model's share of the blend before any error is known. They are chosen by eye: ours start
+            ahead. A model with a prior of 0 is only scored, when it is named.
         baseline: The model that skill is measured against.
+        first_year: The first year from whose end errors are collected.
+        scored_from: The first year from whose end they count in the track record.
         groups: Named sets of series that are scored apart, as a weight for each series.
-        driver: The problem whose published forecast the tasks carry.
+        lead_years: The years ahead that are hindcast.
+        bands: The longest lead, in months, of each band of leads that has its own weights and widths.
+        driver: The forecast that each request carries, from the same origin.
         plausible: Where a member's forecast may enter the blend.
     """
 
-    name: str
-    task: Callable[[History, int], Task | None]
-    first_origin: int
-    scored_from: int
+    request: Callable[[History, int], RequestT | None]
+    priors: Mapping[Model[RequestT, ForecastT], float]
     baseline: str
-    groups: Callable[[Task], dict[str, np.ndarray]]
-    leads: int = 10
+    first_year: int
+    scored_from: int
+    groups: Callable[[RequestT], Mapping[str, np.ndarray]] = lambda request: {"All series": request.active}
+    lead_years: int = 10
     bands: tuple[int, ...] = (17, 65)
-    driver: "Problem | None" = None
-    has_tiers: bool = False
-    plausible: Plausible = lambda task, name, forecast: True
+    driver: "HindcastSpec[Any, Any] | None" = None
+    plausible: Callable[[RequestT, Forecast], Plausible] = lambda request, forecast: True
 
-    def models(self, without: Iterable[str] = ()) -> list[Model]:
-        """The members of the blend."""
-        return [model for model in MODELS.values() if model.prior.get(self.name) and model.name not in without]
+    def members(self, without: Collection[str] = ()) -> dict[Model[RequestT, ForecastT], float]:
+        """The models of the blend, with their priors."""
+        return {model: prior for model, prior in self.priors.items() if prior and model.name not in without}
+
+    def cheap_members(self, without: Collection[str] = ()) -> dict[Model[RequestT, ForecastT], float]:
+        return {model: prior for model, prior in self.members(without).items() if isinstance(model, CheapModel)}
 
 
-@dataclass
-class Hindcast:
-    """Steps through a history. Each December adds to the errors from which later origins learn.
+class Hindcast(Generic[RequestT, ForecastT]):
+    """Steps through a history, once. Each December adds to the errors from which later origins learn.
 
-    `members` make the blend; `others` are only scored. `sums` grows into the track record.
+    Attributes:
+        whole: The request at the end of the history, which holds the outcomes.
+        newest: The last month of the newest period that has an outcome.
+        sums: The `weighted_sums` of each origin in the track record.
+        first_year_squares: By series, the summed squared errors of the first year ahead, for the blend and for the
+            baseline.
     """
 
-    problem: Problem
-    history: History
-    members: Sequence[Model]
-    others: Sequence[Model] = ()
-    fits: Fits = field(default_factory=dict)
-    sums: list[pd.DataFrame] = field(default_factory=list)
+    def __init__(
+        self,
+        spec: HindcastSpec[RequestT, ForecastT],
+        history: History,
+        priors: Mapping[Model[RequestT, ForecastT], float],
+        fits: Fits | None = None,
+        *,
+        keeps_score: bool = True,
+    ) -> None:
+        self.spec, self.history, self.priors = spec, history, priors
+        self.fits = fits or {}
+        self.keeps_score = keeps_score
+        self.whole = spec.request(history, history.origin.year + 1)
+        self.newest = Month(self.whole.step.last_month(int(self.whole.last.max())) if self.whole else 0)
+        self.ledger = Ledger(spec.bands, spec.lead_years)
+        self.sums: list[pd.DataFrame] = []
+        self.first_year_squares: dict[str, np.ndarray] = {}
 
-    def __post_init__(self) -> None:
-        priors = {model.name: model.prior[self.problem.name] for model in self.members}
-        ledger = Ledger(self.problem.bands, self.problem.leads)
-        self.issuer = Issuer([*self.members, *self.others], priors, self.fits, ledger, self.problem.plausible)
-        self.first_year_errors = np.zeros((2, 1))  # squared, by series: the blend's and the baseline's
-        self.whole = self.problem.task(self.history, self.history.cut // 12 + 1)
-        self.newest = (int(self.whole.last.max()) + 1) * self.whole.months - 1 if self.whole else 0
+    def ensembles(self, horizons: Horizons) -> Iterator[Ensemble[RequestT, ForecastT]]:
+        """The forecasts from each origin of `horizons` at which there are any."""
+        for request in self.requests(horizons):
+            ensemble = assemble(request, self.priors, self.fits, self.ledger, self.spec.plausible)
+            if ensemble is None:
+                continue
+            if request.origin.ends_year and request.origin.year >= self.spec.first_year:
+                self._learn(ensemble)
+            if request.origin in horizons:
+                yield ensemble
 
-    def tasks(self, cuts: Mapping[int, int]) -> Iterator[Task]:
-        """The tasks at `cuts` (month: last year to forecast), and at the Decembers that they learn from."""
+    def latest(self, last_year: int) -> Ensemble[RequestT, ForecastT] | None:
+        """The forecasts from the end of the history."""
+        return next(self.ensembles({self.history.origin: last_year}), None)
+
+    def requests(self, horizons: Horizons) -> Iterator[RequestT]:
+        """The requests at the origins of `horizons`, and at the Decembers that those learn from."""
         if self.whole is None:
             return
-        problem = self.problem
-        learnt = [year for year in range(problem.first_origin, max(cuts) // 12) if december(year) < self.newest]
-        steps = {december(year): year + problem.leads for year in learnt}
-        steps |= {cut: max(last, steps.get(cut, last)) for cut, last in cuts.items()}
-        drivers = {}
-        if problem.driver:
-            cheap = [model for model in problem.driver.models() if not model.train]
-            for issue in Hindcast(replace(problem.driver, scored_from=9999), self.history, cheap).issues(steps):
-                years = range(issue.task.start, issue.task.periods.stop)
-                drivers[issue.task.history.cut] = (
-                    issue.forecasts[PUBLISHED].over(years).given(issue.task.observed(years))
-                )
-        for cut, last_year in sorted(steps.items()):
-            if task := problem.task(self.history.until(cut), last_year):
-                yield replace(task, driver=drivers.get(cut))
+        decembers = map(Month.december, range(self.spec.first_year, max(horizons).year))
+        steps = {origin: origin.year + self.spec.lead_years for origin in decembers if origin < self.newest}
+        steps |= {origin: max(last_year, steps.get(origin, last_year)) for origin, last_year in horizons.items()}
+        drivers = self._drivers(steps)
+        for origin, last_year in sorted(steps.items()):
+            if request := self.spec.request(self.history.until(origin), last_year):
+                yield replace(request, driver=drivers.get(origin))
 
-    def issues(self, cuts: Mapping[int, int]) -> Iterator[Issue]:
-        for task in self.tasks(cuts):
-            raw, issue = self.issuer.issue(task)
-            if not issue:
-                continue
-            cut = task.history.cut
-            if cut % 12 == 11 and cut // 12 >= self.problem.first_origin:
-                self._learn(raw, issue)
-            if cut in cuts:
-                yield issue
+    def training_requests(self, model: CostlyModel[RequestT, Any, ForecastT], horizons: Horizons) -> list[RequestT]:
+        """Those at which a model is trained. In between, its latest earlier fit is applied."""
 
-    def _learn(self, raw: dict[str, Forecast], issue: Issue) -> None:
-        task, year = issue.task, issue.task.history.cut // 12
-        last = min(12 * (year + 1 + self.problem.leads), self.newest + 1)
-        ahead = range(12 * (year + 1) // task.months, last // task.months)
-        if not ahead:
-            return
-        task, observed = replace(task, periods=ahead), self.observed(ahead)
-        raw, issued = ({name: f.over(ahead) for name, f in each.items()} for each in (raw, issue.forecasts))
-        self.issuer.ledger.enter(task, raw, issued, observed)
-        if year >= self.problem.scored_from:
-            self.sums.append(score(self.problem, task, issued, observed))
-            pair = [issued.get(name, issued[PUBLISHED]) for name in (PUBLISHED, self.problem.baseline)]
-            errors = [np.nansum((each.centre - observed)[:, : 12 // task.months] ** 2, axis=1) for each in pair]
-            self.first_year_errors = self.first_year_errors + np.array(errors)
+        def is_due(request: RequestT) -> bool:
+            in_step = (request.origin.year - self.spec.scored_from) % model.origin_step == 0
+            has_inputs = all(request.history.has(source) for source in model.needs)
+            return has_inputs and (in_step or request.origin == self.history.origin)
+
+        return [request for request in self.requests(horizons) if is_due(request)]
 
     def observed(self, periods: range) -> np.ndarray:
-        assert self.whole
+        if self.whole is None:
+            raise ValueError("no series has earned a forecast")
         return self.whole.observed(periods)
 
+    def score(self, request: RequestT, forecasts: Mapping[str, Forecast]) -> pd.DataFrame:
+        """The `weighted_sums` of one origin's forecasts, which all cover the same periods."""
+        observed = self.observed(forecasts[PUBLISHED].periods)
+        groups = self.spec.groups(request)
+        return scores.weighted_sums(
+            forecasts, observed, origin=request.origin, step=request.step, groups=groups, scale=request.tiers
+        )
 
-def score(problem: Problem, task: Task, forecasts: Mapping[str, Forecast], observed: np.ndarray) -> pd.DataFrame:
-    """Weighted sums of every score, by model, group and years from the origin."""
-    origin, groups = task.history.cut // 12, problem.groups(task)
-    weights = np.array(list(groups.values()), float)
-    years = np.array(next(iter(forecasts.values())).periods) * task.months // 12 - origin
-    leads, starts = np.unique(years, return_index=True)
-    totals = []
-    for forecast in forecasts.values():
-        cases = scores.cases(forecast, observed, scale=task.history.scale if problem.has_tiers else None)
-        seen = np.isfinite(cases["mse"])
-        sums = {"n": (weights > 0) @ seen.astype(float), "weight": weights @ seen}
-        sums |= {name: weights @ np.where(seen, values, 0) for name, values in cases.items()}
-        totals.append(np.add.reduceat(np.stack(list(sums.values()), axis=-1), starts, axis=1))
-    index = pd.MultiIndex.from_product([forecasts, groups, [origin], leads], names=["model", "group", "origin", "lead"])
-    table = pd.DataFrame(np.reshape(totals, (len(index), -1)), index, list(sums)).reset_index()
-    return table[table.n > 0].astype({"n": int})
+    def _drivers(self, horizons: Horizons) -> dict[Month, Forecast]:
+        spec = self.spec.driver
+        if spec is None:
+            return {}
+        drivers = {}
+        for ensemble in Hindcast(spec, self.history, spec.cheap_members(), keeps_score=False).ensembles(horizons):
+            request = ensemble.request
+            years = range(request.start, request.periods.stop)
+            drivers[request.origin] = ensemble.published.over(years).given(request.observed(years))
+        return drivers
+
+    def _learn(self, ensemble: Ensemble[RequestT, ForecastT]) -> None:
+        origin, step = ensemble.request.origin, ensemble.request.step
+        last_month = min(Month.december(origin.year + self.spec.lead_years), self.newest)
+        ahead = range(step.first_open(origin), step.first_open(last_month))
+        if not ahead:
+            return
+        request, observed = replace(ensemble.request, periods=ahead), self.observed(ahead)
+        raw = {name: forecast.over(ahead) for name, forecast in ensemble.raw.items()}
+        issued = {name: forecast.over(ahead) for name, forecast in ensemble.forecasts.items()}
+        self.ledger.enter(request, raw, issued, observed)
+        if self.keeps_score and origin.year >= self.spec.scored_from:
+            self.sums.append(self.score(request, issued))
+            for name in issued.keys() & {PUBLISHED, self.spec.baseline}:
+                errors = (issued[name].centre - observed)[:, : step.per_year]
+                self.first_year_squares[name] = self.first_year_squares.get(name, 0) + np.nansum(errors**2, axis=1)

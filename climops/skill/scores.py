@@ -1,13 +1,17 @@
 """Scores. Each takes the forecast first and the observations second, and is NaN where either is missing."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pandas as pd
 import scoringrules
 
 from climops.core.forecast import EVEN_LEVELS, Forecast
+from climops.core.periods import Month, Step
 from climops.core.tiers import Scale
+
+NAMES = ("bias", "mae", "mse", "crps", "coverage", "width", "rps")
+CASE = ["group", "origin", "lead"]
 
 
 def crps(forecast: Forecast, observed: np.ndarray) -> np.ndarray:
@@ -19,40 +23,75 @@ def crps(forecast: Forecast, observed: np.ndarray) -> np.ndarray:
 
 
 def rps(odds: np.ndarray, observed: np.ndarray, *, scale: Scale) -> np.ndarray:
-    """The ranked probability score of `odds[..., level]`, as the mean over the two boundaries."""
-    happened = observed[..., None] <= np.array([scale.low, scale.high])
-    return np.where(np.isnan(observed), np.nan, ((odds.cumsum(axis=-1)[..., :2] - happened) ** 2).mean(axis=-1))
+    """The ranked probability score of `odds[..., level]`: the mean over the boundaries of `(P(below) - below)²`."""
+    boundaries = odds.shape[-1] - 1
+    total = scoringrules.rps_score(scale.level(observed), odds.clip(0, 1), backend="numpy")
+    return np.where(np.isnan(observed), np.nan, total / boundaries)
 
 
 def cases(forecast: Forecast, observed: np.ndarray, *, scale: Scale | None = None) -> dict[str, np.ndarray]:
-    """Every score of every series and period. Their means, through `summarise`, are the track record."""
-    low, high = np.moveaxis(forecast.quantiles([0.05, 0.95]), -1, 0)
+    """Every score, as `[series, period]`. `coverage` and `width` are of the 90% band."""
+    low, high = forecast.outer_band()
     error = forecast.mean - observed
-    result = {
+    is_missing = np.isnan(error)
+    scores = {
         "bias": error,
         "mae": np.abs(error),
         "mse": error**2,
         "crps": crps(forecast, observed),
-        "coverage": ((low <= observed) & (observed <= high)) + 0 * error,
-        "width": high - low + 0 * error,
+        "coverage": np.where(is_missing, np.nan, (low <= observed) & (observed <= high)),
+        "width": np.where(is_missing, np.nan, high - low),
     }
-    return result | ({"rps": rps(scale.odds(forecast), observed, scale=scale)} if scale else {})
+    if scale:
+        scores["rps"] = rps(scale.odds(forecast), observed, scale=scale)
+    return scores
+
+
+def weighted_sums(
+    forecasts: Mapping[str, Forecast],
+    observed: np.ndarray,
+    *,
+    origin: Month,
+    step: Step,
+    groups: Mapping[str, np.ndarray],
+    scale: Scale | None = None,
+) -> pd.DataFrame:
+    """One origin's scores, summed by model, group and lead in years. Sums can be added up across origins.
+
+    `groups` gives each series' weight in each group. The column `n` counts cases, and `weight` adds up their weights.
+    """
+    weights = np.array(list(groups.values()), float)  # [group, series]
+    periods = next(iter(forecasts.values())).periods
+    leads, first_of_lead = np.unique(step.year(np.array(periods)) - origin.year, return_index=True)
+    by_model = []
+    for forecast in forecasts.values():
+        scores = cases(forecast, observed, scale=scale)
+        scored = np.isfinite(scores["mse"])
+        sums = {"n": (weights > 0) @ scored.astype(float), "weight": weights @ scored}
+        sums |= {name: weights @ np.where(scored, values, 0) for name, values in scores.items()}
+        by_period = np.stack(list(sums.values()), axis=-1)  # [group, period, sum]
+        by_model.append(np.add.reduceat(by_period, first_of_lead, axis=1))
+    index = pd.MultiIndex.from_product([forecasts, groups, [origin.year], leads], names=["model", *CASE])
+    table = pd.DataFrame(np.reshape(by_model, (len(index), -1)), index, list(sums)).reset_index()
+    return table[table.n > 0].astype({"n": int})
 
 
 def summarise(sums: pd.DataFrame, by: Sequence[str], *, baseline: str | None = None) -> pd.DataFrame:
-    """Mean scores from rows of weighted sums, with `skill`: the share of the baseline's error that is removed.
+    """Mean scores from rows of `weighted_sums`, with `skill = 1 - error / the baseline's error`.
 
-    Skill is by RPS where there are tiers, and otherwise by RMSE, on the origins that the model has.
+    The error is the RPS where there are tiers, and otherwise the RMSE. The baseline's is taken on the origins and
+    leads that the model has.
     """
-    names = [name for name in ("bias", "mae", "mse", "crps", "coverage", "width", "rps") if name in sums]
-    judged = "rps" if "rps" in sums else "mse"
-    same_case = ["group", "origin", "lead"]
-    reference = sums[sums.model == baseline].set_index(same_case)
-    per_case = (reference[judged] / reference.weight).rename("reference")
-    sums = sums.join(per_case, on=same_case).assign(reference=lambda t: t.reference * t.weight)
+    names = [name for name in NAMES if name in sums]
+    judged_by = "rps" if "rps" in sums else "mse"
+    of_baseline = sums[sums.model == baseline].set_index(CASE)
+    sums = sums.join((of_baseline[judged_by] / of_baseline.weight).rename("reference"), on=CASE)
+    sums = sums.assign(reference=sums.reference * sums.weight)
     total = sums.groupby(list(by), sort=False)[["n", "weight", "reference", *names]].sum()
-    table = total[names].div(total.weight, axis=0)
-    ratio = total[judged] / total.reference.where(total.reference > 0)
-    table.insert(0, "rmse", np.sqrt(table.pop("mse")))
-    table.insert(0, "n", total.n)
-    return table.assign(skill=1 - (ratio if judged == "rps" else np.sqrt(ratio))).reset_index()
+
+    ratio = total[judged_by] / total.reference.where(total.reference > 0)
+    skill = 1 - (ratio if judged_by == "rps" else np.sqrt(ratio))
+    means = total[names].div(total.weight, axis=0)
+    means.insert(0, "rmse", np.sqrt(means.pop("mse")))
+    means.insert(0, "n", total.n)
+    return means.assign(skill=skill).reset_index()

@@ -1,1 +1,1 @@
-"""The home folder: releases, fits, outlooks and the alert outbox. Importing it loads no data library."""
+"""The home folder: releases, fits, outlooks and the alert outbox. All SQL is in this package."""

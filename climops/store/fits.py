@@ -1,48 +1,50 @@
-"""Stored fits of the costly models: arrays by name, one set for each origin."""
+"""Stored fits of the costly models: a file of named arrays for each product, model and origin."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
+from climops.core.periods import Month
 from climops.store.home import Home, now
 
 
 @dataclass(frozen=True)
-class Stored:
-    origin: int
+class StoredFit:
+    """One fit in the catalogue.
+
+    Attributes:
+        inputs: The model's version and a hash of what it learnt from, as `version:hash`.
+        finished: False if training ran out of time. The fit is used, and the next training resumes it.
+    """
+
+    origin: Month
     inputs: str
     sha256: str
     finished: bool
 
 
-def listed(home: Home, product: str, model: str, version: int) -> list[Stored]:
+def listed(home: Home, product: str, model: str, version: int) -> list[StoredFit]:
     """Oldest first."""
-    rows = home.rows(
-        "SELECT * FROM fits WHERE product = ? AND model = ? AND inputs LIKE ? ORDER BY seq",
-        product,
-        model,
-        f"{version}:%",
-    )
-    return [Stored(row["origin"], row["inputs"], row["sha256"], bool(row["finished"])) for row in rows]
+    query = "SELECT * FROM fits WHERE product = ? AND model = ? AND inputs LIKE ? ORDER BY seq"
+    rows = home.rows(query, product, model, f"{version}:%")
+    return [StoredFit(Month(row["origin"]), row["inputs"], row["sha256"], bool(row["finished"])) for row in rows]
 
 
-def load(home: Home, sha256: str) -> dict[str, np.ndarray]:
-    with np.load(home.blob(sha256)) as arrays:
-        return dict(arrays)
-
-
-def save(home: Home, product: str, model: str, trained: Mapping[int, tuple[str, Mapping[str, np.ndarray]]]) -> None:
-    """Store each origin's inputs and fit, all or none.
-
-    A fit whose `unfinished` is true ran out of time. It is used, and the next training resumes it.
-    """
-    rows = []
-    with home.scratch() as folder:
-        for origin, (inputs, fit) in trained.items():
-            np.savez_compressed(folder / "fit.npz", allow_pickle=False, **fit)
-            rows.append(
-                (product, model, origin, inputs, home.keep(folder / "fit.npz"), not fit.get("unfinished"), now())
-            )
+def add(home: Home, product: str, model: str, fits: Sequence[StoredFit]) -> None:
+    """List all of them or none. Their arrays must have been saved."""
+    rows = [(product, model, int(fit.origin), fit.inputs, fit.sha256, fit.finished, now()) for fit in fits]
     with home.transaction() as db:
         db.executemany("INSERT INTO fits VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", rows)
+
+
+def save_arrays(home: Home, arrays: Mapping[str, np.ndarray]) -> str:
+    """Returns their hash."""
+    with home.scratch() as folder:
+        np.savez_compressed(folder / "fit.npz", allow_pickle=False, **arrays)
+        return home.keep(folder / "fit.npz")
+
+
+def load_arrays(home: Home, sha256: str) -> dict[str, np.ndarray]:
+    with np.load(home.blob(sha256)) as arrays:
+        return dict(arrays)

@@ -1,129 +1,80 @@
-"""Releases: their manifests, the verdicts on them, and their contents as tidy tables."""
+"""Releases, and the verdicts on them."""
 
 import json
 from collections.abc import Iterable
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import astuple, dataclass, fields
 
-import joblib
-import pandas as pd
-
-from climops.core.errors import UnreadableError
-from climops.core.hashing import code_version, digest, file_hash
-from climops.sources import SOURCES
-from climops.sources.base import RawFile, Suspect, ends
-from climops.sources.validation import gate
+from climops.core.files import RawFile, Release
+from climops.core.hashing import short_hash
+from climops.store import source_states
 from climops.store.home import Home, now
 
 
 @dataclass(frozen=True)
-class View:
-    """A release as seen at some date: ended periods only, less the values that are held back."""
+class Verdict:
+    """Whether a release may replace the one that it was judged `against`, by the readers of version `code`.
 
+    `detail` says how the two differ or, for a release that was refused, why.
+    """
+
+    source: str
     release: str
-    table: pd.DataFrame
-    held: list[Suspect]
-    accepted: list[str]
+    against: str | None
+    code: str
+    accepted: bool
+    waivable: bool
+    detail: str
 
 
-def in_use(home: Home) -> dict[str, str]:
-    """The last good release of each source that has one."""
-    return {row["name"]: row["release"] for row in home.rows("SELECT * FROM sources WHERE release IS NOT NULL")}
+_VERDICT_COLUMNS = ", ".join(field.name for field in fields(Verdict))
 
 
-def files(home: Home, release: str | None) -> list[RawFile]:
-    rows = home.rows("SELECT manifest FROM releases WHERE id = ?", release)
-    manifest = json.loads(rows[0]["manifest"]) if rows else []
-    return [RawFile(name, sha256, home.blob(sha256), meta) for name, sha256, meta in manifest]
+def add(home: Home, source: str, files: Iterable[RawFile]) -> Release:
+    """Record a set of stored files as a release. The same files always make the same release."""
+    manifest = sorted([file.name, file.sha256, dict(file.meta)] for file in files)
+    release_id = short_hash([source, manifest])
+    if not home.rows("SELECT 1 FROM releases WHERE id = ?", release_id):  # a write would cost a flush
+        home.rows("INSERT INTO releases VALUES (?, ?, ?)", release_id, source, json.dumps(manifest))
+    return get(home, release_id)
 
 
-def table(home: Home, source: str, release: str) -> pd.DataFrame:
-    return _cached(home, _combined)(home, source, release, code_version())
+def get(home: Home, release_id: str) -> Release:
+    (row,) = home.rows("SELECT source, manifest FROM releases WHERE id = ?", release_id)
+    files = (RawFile(name, sha256, home.blob(sha256), meta) for name, sha256, meta in json.loads(row["manifest"]))
+    return Release(release_id, row["source"], tuple(files))
 
 
-def view(home: Home, source: str, release: str, cut: int, accepted: Iterable[str]) -> View:
-    return _cached(home, _view)(home, source, release, cut, sorted(accepted), code_version())
+def in_use(home: Home, source: str) -> Release | None:
+    """The source's last good release."""
+    release_id = source_states.get(home, source).release
+    return get(home, release_id) if release_id else None
 
 
-def _cached(home: Home, function: Any) -> Any:
-    return joblib.Memory(home.path / "cache", verbose=0).cache(function, ignore=["home"])
-
-
-def _view(home: Home, source: str, release: str, cut: int, accepted: list[str], code: str) -> View:
-    rows = table(home, source, release)
-    rows = rows[ends(rows) <= cut]
-    suspects = SOURCES[source].suspects(rows) if len(rows) else []
-    held = [suspect for suspect in suspects if suspect.period not in accepted]
-    rows = rows.drop([index for suspect in held for index in suspect.rows])
-    return View(release, rows, held, sorted({suspect.period for suspect in suspects} & set(accepted)))
-
-
-def _combined(home: Home, source: str, release: str, code: str) -> pd.DataFrame:
-    read = _cached(home, _read)
-    tables = [read(home, source, file.name, file.sha256, file.meta, code) for file in files(home, release)]
-    return SOURCES[source].combine(tables).reset_index(drop=True)
-
-
-def _read(home: Home, source: str, name: str, sha256: str, meta: dict[str, Any], code: str) -> pd.DataFrame:
-    path = home.blob(sha256)
-    if not path.exists() or file_hash(path) != sha256:
-        raise UnreadableError(
-            f"{name}: the stored copy {path} is missing or damaged; supply it again, or run with --refresh"
+def record(home: Home, verdict: Verdict) -> None:
+    """A release that is accepted is in use from now on."""
+    with home.transaction():
+        home.rows(
+            f"INSERT INTO verdicts ({_VERDICT_COLUMNS}, at) VALUES (?, ?, ?, ?, ?, ?, ?, ?)", *astuple(verdict), now()
         )
-    try:
-        rows = SOURCES[source].read(RawFile(name, sha256, path, meta))
-    except UnreadableError as error:
-        raise UnreadableError(f"{name}: {error}") from None
-    except (ValueError, LookupError, TypeError, AttributeError, EOFError) as error:
-        raise UnreadableError(f"{name}: it is damaged or has an unknown layout ({error!r:.200})") from None
-    if rows.empty:
-        raise UnreadableError(f"{name}: it holds no values")
-    return rows
+        if verdict.accepted:
+            source_states.update(home, verdict.source, release=verdict.release)
 
 
-def submit(home: Home, source: str, candidate: Iterable[RawFile]) -> str | None:
-    """Put a release in use if it passes its suite. Otherwise quarantine it and return the reason."""
-    manifest = sorted([file.name, file.sha256, dict(file.meta)] for file in candidate)
-    release, last_good = digest([source, manifest]), in_use(home).get(source)
-    if release == last_good:
-        return None
-    home.rows("INSERT OR IGNORE INTO releases VALUES (?, ?, ?)", release, source, json.dumps(manifest))
-    query = "SELECT detail FROM verdicts WHERE release = ? AND against IS ? AND code = ? AND NOT accepted"
-    if known := home.rows(query, release, last_good, code_version()):
-        return known[0]["detail"]
-    try:
-        rows = table(home, source, release)
-    except UnreadableError as error:
-        verdict = gate.Verdict([str(error)])
-    else:
-        try:
-            previous = table(home, source, last_good) if last_good else None
-        except UnreadableError:  # damage to the old release must not block every new one
-            previous = None
-        verdict = gate.judge(SOURCES[source], rows, previous, home.path / "validation")
-        if verdict.faults:
-            names = ", ".join(str(name) for name, *_ in manifest[:3]) + (", ..." if len(manifest) > 3 else "")
-            verdict = gate.Verdict([f"{names}: {'; '.join(verdict.faults)}"], verdict.waivable)
-    detail = verdict.faults[0] if verdict.faults else verdict.changes
-    record(home, source, release, last_good, not verdict.faults, detail, waivable=verdict.waivable)
-    return detail if verdict.faults else None
+def refusal(home: Home, release_id: str, against: str | None, code: str) -> Verdict | None:
+    """The verdict, if the same code has refused the same release before."""
+    return _newest(home, "release = ? AND against IS ? AND code = ? AND NOT accepted", release_id, against, code)
 
 
-def record(
-    home: Home, source: str, release: str, against: str | None, accepted: bool, detail: str, *, waivable: bool = False
-) -> None:
-    with home.transaction() as db:
-        values = (source, release, against, code_version(), accepted, waivable, detail, now())
-        db.execute("INSERT INTO verdicts VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)", values)
-        if accepted:
-            db.execute("UPDATE sources SET release = ? WHERE name = ?", (release, source))
+def last_verdict(home: Home, source: str) -> Verdict | None:
+    return _newest(home, "source = ?", source)
 
 
-def changes(home: Home, release: str) -> str:
-    """How a release differed from the one that it replaced."""
-    query = "SELECT detail FROM verdicts WHERE release = ? AND accepted ORDER BY seq DESC"
-    return home.rows(query, release)[0]["detail"]
+def changes(home: Home, release_id: str) -> str:
+    """How an accepted release differed from the one that it replaced."""
+    verdict = _newest(home, "release = ? AND accepted", release_id)
+    return verdict.detail if verdict else ""
 
 
-def acceptances(home: Home, source: str) -> list[str]:
-    return [row["what"] for row in home.rows("SELECT what FROM acceptances WHERE source = ?", source)]
+def _newest(home: Home, condition: str, *parameters: object) -> Verdict | None:
+    query = f"SELECT {_VERDICT_COLUMNS} FROM verdicts WHERE {condition} ORDER BY seq DESC LIMIT 1"
+    return next((Verdict(*row) for row in home.rows(query, *parameters)), None)

@@ -5,7 +5,8 @@ import shutil
 
 import joblib
 
-from climops.store import outlooks
+from climops.core.outlook import Outlook
+from climops.store import outlooks, source_states
 from climops.store.home import Home
 
 CACHE_BYTES = 4 * 10**9
@@ -14,36 +15,59 @@ VALIDATIONS_KEPT = 24  # for each source
 
 
 def prune(home: Home, keep: int) -> None:
-    """Keep the newest `keep` outlooks, each year's first (the track record), and each product's last."""
     every = list(outlooks.newest_first(home))
-    kept = {o.record["id"]: o for o in (*every[:keep], *{o.record["as_of"][:4]: o for o in every}.values())}
-    last = {name: o for o in reversed(every) for name in o.record["products"]}
-    kept |= {o.record["id"]: o for o in last.values()}
-    recipes = [entry["recipe"] for o in kept.values() for entry in o.record["products"].values()]
-    needed = {each["release"] for recipe in recipes for each in recipe["inputs"].values()}
-    needed |= {source["release"] for o in kept.values() for source in o.record["sources"].values()}
-    needed |= {row[0] for row in home.rows("SELECT release FROM sources")}
-    needed |= {row[0] for row in home.rows("SELECT release, max(seq) FROM verdicts WHERE NOT accepted GROUP BY source")}
-    gone = [o for o in every if o.record["id"] not in kept]
+    kept_ids = _worth_keeping(every, keep)
+    kept = [outlook for outlook in every if outlook.record.id in kept_ids]
+    gone = [outlook for outlook in every if outlook.record.id not in kept_ids]
 
-    # The catalogue first: a crash then leaves spare files, never a missing one.
+    # The catalogue goes first: a crash then leaves spare files, never a missing one.
     with home.transaction() as db:
-        db.executemany("DELETE FROM outlooks WHERE id = ?", [(o.record["id"],) for o in gone])
-        db.execute(
-            "DELETE FROM releases WHERE id NOT IN (SELECT value FROM json_each(?))", [json.dumps(list(needed - {None}))]
-        )
+        db.executemany("DELETE FROM outlooks WHERE id = ?", [(outlook.record.id,) for outlook in gone])
+        needed = json.dumps(list(_needed_releases(home, kept)))
+        db.execute("DELETE FROM releases WHERE id NOT IN (SELECT value FROM json_each(?))", [needed])
         db.execute("DELETE FROM fits WHERE seq NOT IN (SELECT max(seq) FROM fits GROUP BY product, model, origin)")
     for outlook in gone:
         shutil.rmtree(outlook.folder)
-    hashes = {sha256 for row in home.rows("SELECT manifest FROM releases") for _, sha256, _ in json.loads(row[0])}
-    hashes |= {row[0] for row in home.rows("SELECT sha256 FROM fits")}
-    hashes |= {sha256 for recipe in recipes for each in recipe["fits"].values() for sha256 in each.values()}
+    needed_files = _needed_files(home, kept)
     for path in home.path.glob("files/*/*"):
-        if path.name not in hashes:
+        if path.name not in needed_files:
             path.unlink()
+    _trim_derived_files(home)
 
-    joblib.Memory(home.path / "cache", verbose=0).reduce_size(CACHE_BYTES, CACHE_ITEMS)
-    for pattern in ("validation/results/*/*", "validation/docs/validations/*/*"):
-        for runs in home.path.glob(pattern):
+
+def _worth_keeping(newest_first: list[Outlook], keep: int) -> set[str]:
+    """The ids of the newest `keep`, of each year's first (the track record), and of each product's last."""
+    records = [outlook.record for outlook in newest_first]
+    first_of_year = {record.as_of.year: record.id for record in records}
+    last_with_product = {name: record.id for record in reversed(records) for name in record.products}
+    return {record.id for record in records[:keep]} | {*first_of_year.values(), *last_with_product.values()}
+
+
+def _needed_releases(home: Home, kept: list[Outlook]) -> set[str]:
+    needed = {state.release for state in source_states.every(home).values()}
+    last_refused = home.rows("SELECT release, max(seq) FROM verdicts WHERE NOT accepted GROUP BY source")
+    needed |= {row["release"] for row in last_refused}  # the operator may yet accept it
+    for outlook in kept:
+        needed |= {source.release for source in outlook.record.sources.values()}
+        for product in outlook.record.products.values():
+            needed |= {source.release for source in product.provenance.inputs.values()}
+    return {release for release in needed if release}
+
+
+def _needed_files(home: Home, kept: list[Outlook]) -> set[str]:
+    manifests = (json.loads(row["manifest"]) for row in home.rows("SELECT manifest FROM releases"))
+    needed = {sha256 for manifest in manifests for _, sha256, _ in manifest}
+    needed |= {row["sha256"] for row in home.rows("SELECT sha256 FROM fits")}
+    for outlook in kept:
+        for product in outlook.record.products.values():
+            for by_origin in product.provenance.fits.values():
+                needed |= set(by_origin.values())
+    return needed
+
+
+def _trim_derived_files(home: Home) -> None:
+    joblib.Memory(home.cache, verbose=0).reduce_size(CACHE_BYTES, CACHE_ITEMS)
+    for pattern in ("results/*/*", "docs/validations/*/*"):
+        for runs in home.validation.glob(pattern):
             for old in sorted(runs.iterdir())[:-VALIDATIONS_KEPT]:
                 shutil.rmtree(old)

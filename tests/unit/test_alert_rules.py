@@ -1,26 +1,38 @@
-"""Properties of the alert rules, on tables alone."""
+"""Properties of the alert rules, on tables alone, and the words that their events become."""
+
+from itertools import pairwise
+from pathlib import Path
+from types import SimpleNamespace
 
 import pandas as pd
 from hypothesis import given
 from hypothesis import strategies as st
 
-from climops.alerts import rules
+from climops.alerts import message, watches
 from climops.core.wording import percent, year_spans
-from climops.settings import DEFAULT_WATCHES, Watch
+from climops.products.warning import events
+from climops.settings import Settings
+from climops.settings.watches import NewRecordWatch, RecordYearWatch, YearAboveWatch
+
+SETTINGS = Settings()
 
 decades = st.lists(st.integers(1, 3), min_size=10, max_size=10)
 
 
-def levels(values, first=2030, high=0.1):
+def levels(values, first=2030, high=0.1, series="World"):
     rows = [
-        ("World", first + i, "forecast", level, 0.6 * (level == 1), 0.3, high + 0.6 * (level == 3))
-        for i, level in enumerate(values)
+        (series, first + position, "forecast", level, 0.6 * (level == 1), high + 0.6 * (level == 3))
+        for position, level in enumerate(values)
     ]
-    return pd.DataFrame(rows, columns=["series", "year", "kind", "level", "p_low", "p_medium", "p_high"])
+    return pd.DataFrame(rows, columns=["series", "year", "kind", "level", "p_low", "p_high"])
+
+
+def found(old, new, kind=events.LevelRise, settings=SETTINGS):
+    return [event for event in events.compare(old, new, settings, 2031).events if isinstance(event, kind)]
 
 
 def risen(old, new):
-    return list(rules.rises(rules.level_changes(old, new, ["World"])).year)
+    return sorted(event.change.new.year for event in found(old, new))
 
 
 @given(decades, decades)
@@ -31,50 +43,73 @@ def test_exactly_the_years_that_rose(old, new):
 
 @given(decades, st.integers(1, 3))
 def test_a_year_new_to_the_decade_meets_the_old_last_year(old, newest):
-    assert risen(levels(old), levels([*old[1:], newest], first=2031)) == [2040] * (newest > old[-1])
+    expected = [2040] if newest > old[-1] else []
+    assert risen(levels(old), levels([*old[1:], newest], first=2031)) == expected
 
 
-def test_marginal_rises_sharp_jumps_and_other_series():
-    old, new = levels([1, 1]).assign(p_low=0.52), levels([2, 2]).assign(p_low=[0.45, 0.42])
-    assert list(rules.level_changes(old, new, ["World"]).marginal) == [True, False]
-    assert rules.level_changes(old, new, ["CHN"]).empty
-    for high, count in ((0.24, 0), (0.25, 1)):
-        assert (
-            len(rules.jumps(rules.level_changes(levels([1]), levels([1], high=high), ["World"]), DEFAULT_WATCHES))
-            == count
-        )
+def test_a_rise_gives_the_odds_of_its_new_level_and_says_if_it_is_marginal():
+    old, new = levels([1, 1, 2]).assign(p_low=[0.52, 0.52, 0]), levels([2, 2, 3]).assign(p_low=[0.45, 0.42, 0])
+    assert [event.line() for event in found(old, new)] == [
+        "World 2031: level 1 -> 2; odds of level 2 or more 48% -> 58%",
+        "World 2032: level 2 -> 3; odds of level 3 10% -> 70%",
+        "World 2030 (past, forecast): level 1 -> 2; odds of level 2 or more 48% -> 55%; a marginal rise",
+    ]
 
 
-def odds(value):
-    return pd.DataFrame(
-        [("World", "warming", "record_year", None, 2030, value)],
-        columns=["series", "variable", "event", "above", "first_year", "odds"],
-    ).astype({"above": float})
+def test_only_the_world_and_listed_countries_alert():
+    old, new = levels([1], series="CHN"), levels([2], series="CHN")
+    assert found(old, new) == [] and len(found(old, new, settings=Settings(countries=["CHN"]))) == 1
+
+
+def test_a_sharp_jump_in_the_odds_of_level_3():
+    assert [len(found(levels([1]), levels([1], high=high), events.Level3Jump)) for high in (0.24, 0.25)] == [0, 1]
+
+
+def odds(value, event="record_year", above=None, series="World", variable="warming"):
+    columns = ["series", "variable", "event", "above", "first_year", "odds"]
+    return pd.DataFrame([(series, variable, event, above, 2030, value)], columns=columns).astype({"above": float})
 
 
 @given(st.lists(st.sampled_from([0.1, 0.39, 0.45, 0.5, 0.51, 0.9]), min_size=2, max_size=8))
 def test_a_watch_fires_once_until_its_odds_have_clearly_fallen(path):
-    fired, armed = [], path[0] <= 0.5
-    for old, new in zip(path, path[1:], strict=False):  # noqa: RUF007
-        crossed, fired = rules.crossings(odds(old), odds(new), [Watch(event="record_year")], fired)
-        assert len(crossed) == (armed and new > 0.5)
-        armed = new < 0.4 or (armed and new <= 0.5)
+    fired, is_armed = [], path[0] <= 0.5
+    for old, new in pairwise(path):
+        crossed, fired = watches.crossings(odds(old), odds(new), [RecordYearWatch()], fired)
+        assert len(crossed) == (is_armed and new > 0.5)
+        is_armed = new < 0.4 or (is_armed and new <= 0.5)
+
+
+def test_a_watch_keeps_to_its_place_variable_and_threshold():
+    old, new = (odds(value, "year_above", 22.5, "Lisbon", "tmax") for value in (0.1, 0.9))
+    fires = {
+        YearAboveWatch(city="Lisbon", variable="tmax", above=22.5): True,
+        YearAboveWatch(city="*", variable="tmax", above=22.5): True,
+        YearAboveWatch(city="Oslo", variable="tmax", above=22.5): False,
+        YearAboveWatch(city="Lisbon", above=22.5): False,
+        YearAboveWatch(city="Lisbon", variable="tmax", above=23): False,
+        YearAboveWatch(above=22.5): False,
+    }
+    assert {watch: len(watches.crossings(old, new, [watch], [])[0]) == 1 for watch in fires} == fires
 
 
 def test_only_a_newly_observed_record_counts():
     def years(*values):
-        return pd.DataFrame(
-            {
-                "series": "World",
-                "variable": "warming",
-                "year": range(2000, 2000 + len(values)),
-                "kind": "observed",
-                "mean": values,
-            }
-        )
+        labels = {"series": "World", "variable": "warming", "kind": "observed"}
+        return pd.DataFrame(labels | {"year": range(2000, 2000 + len(values)), "mean": values})
 
-    assert list(rules.new_records(years(1, 2), years(1, 2.5, 2.2, 3), DEFAULT_WATCHES).year) == [2003]
-    assert rules.new_records(years(1, 2), years(1, 2.5), DEFAULT_WATCHES).empty
+    (record,) = watches.new_records(years(1, 2), years(1, 2.5, 2.2, 3), [NewRecordWatch()])
+    assert (record.year, record.value, record.beaten) == (2003, 3, 2.5)
+    assert watches.new_records(years(1, 2), years(1, 2.5), [NewRecordWatch()]) == []
+
+
+def test_one_message_carries_every_cause_and_nothing_is_said_without_one():
+    raised = [*found(levels([1, 1, 1]), levels([2, 2, 2])), watches.NewRecord("Oslo tmean", 2029, 9, 8)]
+    changes = SimpleNamespace(causes=message.causes(raised), digest=["a move"], behind=["a release"])
+    record = SimpleNamespace(id="1", as_of="2031-01-02", simulated=False, changes=changes)
+    alert = message.compose(raised, record, Path("report.html"), with_digest=False)
+    assert alert.title == "climops: World warning level up for 2031-2032; World warning level up for past 2030 and more"
+    assert all(event.line() in alert.body for event in raised) and "a move" not in alert.body
+    assert message.compose([], record, Path("report.html"), with_digest=False) is None
 
 
 def test_wording():

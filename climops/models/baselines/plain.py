@@ -1,55 +1,77 @@
-"""Plain forecasts that the others have to beat."""
+"""Forecasts that anyone could make by hand."""
 
 import numpy as np
 from scipy.special import ndtr
 
+from climops.core.arrays import nanmean
 from climops.core.forecast import NORMAL_SCORES, Forecast
-from climops.core.history import nanmean
-from climops.models.base import Fit, Task
-from climops.models.ours import seasonal
+from climops.core.grid import Cells
+from climops.models.cells import Normal, SampleForecast
+from climops.models.model import CheapModel
 from climops.models.part_year import from_centre
+from climops.models.request import AnnualRequest, GridRequest
+
+FAST_DRIFT = 0.5  # a forecast that ignores the trend goes wrong quickly; see `from_centre`
 
 
-def persistence(task: Task, fit: Fit) -> Forecast:
-    """The last value."""
-    return from_centre(task, task.recent[:, -1:], drift=0.5)
+def persistence(request: AnnualRequest) -> Forecast:
+    """`x[last]`."""
+    return from_centre(request, request.recent[:, -1:], FAST_DRIFT)
 
 
-def drift(task: Task, fit: Fit) -> Forecast:
-    """The last value, continued along the line from the first."""
-    first = np.isfinite(task.values).argmax(axis=1)
-    rise = task.recent[:, -1] - task.values[np.arange(len(first)), first]
-    slope = rise / (task.last - task.start - first).clip(1)
-    return from_centre(task, task.recent[:, -1:] + slope[:, None] * task.leads, drift=0.5)
+def drift(request: AnnualRequest) -> Forecast:
+    """`x[last] + lead * (x[last] - x[first]) / (last - first)`."""
+    first = np.isfinite(request.values).argmax(axis=1)
+    rise = request.recent[:, -1] - request.values[np.arange(len(first)), first]
+    slope = rise / (request.last - request.start - first).clip(1)
+    return from_centre(request, request.recent[:, -1:] + slope[:, None] * request.leads, FAST_DRIFT)
 
 
-def normal(task: Task, fit: Fit) -> Forecast:
+def normal(request: AnnualRequest) -> Forecast:
     """The mean of the last 30 years."""
-    return from_centre(task, nanmean(task.recent, 1)[:, None], drift=0.5)
+    return from_centre(request, nanmean(request.recent, axis=1)[:, None], FAST_DRIFT)
 
 
-def trend(task: Task, fit: Fit) -> Forecast:
-    """The least-squares line through the last 30 years."""
-    values = task.recent
-    time = np.arange(1 - values.shape[1], 1) + 0 * values
-    middle = nanmean(time, 1)[:, None]
-    spread = np.nansum((time - middle) ** 2, axis=1, keepdims=True) + 1e-9
-    slope = np.nansum((time - middle) * values, axis=1, keepdims=True) / spread
-    return from_centre(task, nanmean(values, 1)[:, None] + slope * (task.leads - middle))
+def trend(request: AnnualRequest) -> Forecast:
+    """`mean(x) + b (t - mean(t))`, with `b = cov(t, x) / var(t)` over the last 30 years."""
+    values = request.recent
+    time = np.where(np.isfinite(values), np.arange(1 - values.shape[1], 1), np.nan)
+    mean_time = nanmean(time, axis=1)[:, None]
+    sum_of_squares = np.nansum((time - mean_time) ** 2, axis=1, keepdims=True) + 1e-9
+    slope = np.nansum((time - mean_time) * values, axis=1, keepdims=True) / sum_of_squares
+    return from_centre(request, nanmean(values, axis=1)[:, None] + slope * (request.leads - mean_time))
 
 
-def climatology(task: Task, fit: Fit) -> Forecast:
-    """Each past year's value is as likely as any other. For months, the normal of up to 30 years."""
-    if task.months == 1:
-        return seasonal.around(task)
-    ordered = np.sort(task.observed(task.target.years), axis=1)
+def climatology(request: AnnualRequest) -> Forecast:
+    """Each past year is as likely as any other: of `n` sorted values, quantile `p` is the one at `p n - 1/2`."""
+    ordered = np.sort(request.observed(request.target.years), axis=1)
     count = np.isfinite(ordered).sum(axis=1, keepdims=True)
     # Between the ranks rather than on them, so that the distribution has no steps.
     rank = (ndtr(NORMAL_SCORES) * count - 0.5).clip(0, (count - 1).clip(0))
-    below, above = (np.take_along_axis(ordered, side(rank).astype(int), axis=1) for side in (np.floor, np.ceil))
+    below = np.take_along_axis(ordered, np.floor(rank).astype(int), axis=1)
+    above = np.take_along_axis(ordered, np.ceil(rank).astype(int), axis=1)
     quantiles = below + (above - below) * (rank % 1)
-    centre = quantiles[:, [len(NORMAL_SCORES) // 2]]
+
+    median = quantiles[:, [len(NORMAL_SCORES) // 2]]
     scale = np.diff(quantiles[:, np.searchsorted(NORMAL_SCORES, [-1, 1])]) / 2 + 1e-4
-    shape = np.nan_to_num((quantiles - centre) / scale) + 1e-6 * NORMAL_SCORES
-    everywhere = np.ones(task.leads.shape)
-    return Forecast(task.periods, centre * everywhere, scale * everywhere, 0.1 * everywhere, shape)
+    shape = np.nan_to_num((quantiles - median) / scale) + 1e-6 * NORMAL_SCORES  # strictly rising
+    every_year = np.ones(request.leads.shape)
+    return Forecast(request.periods, median * every_year, scale * every_year, 0.1 * every_year, shape)
+
+
+def monthly_climatology(request: GridRequest) -> SampleForecast:
+    """Each calendar month's mean over up to 30 years."""
+    months = request.periods
+
+    def of_cells(cells: Cells) -> Forecast:
+        return Normal.of(cells).forecast(months)
+
+    return SampleForecast.of(of_cells(request.cells), of_cells)
+
+
+PERSISTENCE = CheapModel("persistence", "The last value", persistence)
+DRIFT = CheapModel("drift", "The last value plus the mean change", drift)
+NORMAL = CheapModel("normal", "The mean of the last 30 years", normal)
+TREND = CheapModel("trend", "The line through the last 30 years", trend)
+CLIMATOLOGY = CheapModel("climatology", "The distribution of all past years", climatology)
+MONTHLY_CLIMATOLOGY = CheapModel("climatology", "Each month's mean of the last 30 years", monthly_climatology)

@@ -1,185 +1,137 @@
 """Global temperature as a response to CO2, El Niño and eruptions, plus what the latest months leave over.
 
-Annual means are regressed on the three drivers by generalised least squares. Each driver is then forecast:
-CO2 along its recent curve, El Niño from its state at the same time of year, and aerosol by its decay.
+    T[year] = a + b log CO2 + c lagged(El Niño) + d lagged(aerosol) + drift + weather
+
+The drivers are themselves forecast. The months that are still open in a year then continue the latest residuals.
 """
 
 import functools
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
-from scipy.linalg import cho_factor, cho_solve
 from scipy.signal import lfilter
 
-from climops.core.forecast import PASSING_MEMORY, Forecast
-from climops.core.history import History, last_index
-from climops.models.base import RECENT_YEARS, Fit, Task
+from climops.core.arrays import annual_means, last_index
+from climops.core.forecast import Forecast
+from climops.core.periods import Step, mid_years
+from climops.models.model import CheapModel
+from climops.models.ours import forcing
+from climops.models.ours.enso import EnsoPath, enso_path, lagged
+from climops.models.ours.regression import Regression, regress
+from climops.models.request import AnnualRequest
 
-# The month and peak global optical depth of the large eruptions since the CO2 record began, in round figures:
-# Agung, Fuego, El Chichón and Pinatubo.
-ERUPTIONS = ((12 * 1963 + 2, 0.09), (12 * 1974 + 9, 0.03), (12 * 1982 + 3, 0.09), (12 * 1991 + 5, 0.15))
 MIN_YEARS = 15
-# Chosen by eye, in months: an eruption's size is known, its aerosol builds and decays, the climate responds.
-SIZE_KNOWN, AEROSOL_BUILDS, AEROSOL_DECAYS, COOLING_LAG = 6, 3, 12, 8
-ENSO_HORIZON = 30
-DRIFT_YEARS = 30
+MARGIN_YEARS = 3  # of the drivers, before the CO2 record and after the origin, for their lags and horizons
 # The data up to each origin chooses among these.
 ENSO_LAGS = (2, 3, 4.5, 7)
 DRIFT_VARIANCES = (0.25, 0.5, 1, 2, 4)
 
 
-def forced(task: Task, fit: Fit) -> Forecast | None:
-    """With a fixed response."""
-    return _forecast(task, (0,))
+@dataclass(frozen=True)
+class Drivers:
+    """CO2 by year, and El Niño and volcanic cooling by month, all over `years`."""
+
+    years: range
+    co2: forcing.LogCo2
+    enso: EnsoPath
+    cooling: np.ndarray
+
+    def predictors(self, enso_lag: float) -> np.ndarray:
+        """`[year, predictor]`: a constant, CO2, El Niño and cooling."""
+        enso = annual_means(lagged(self.enso.values, enso_lag))
+        return np.column_stack([np.ones(len(self.years)), self.co2.path, enso, annual_means(self.cooling)])
 
 
-def forced_drift(task: Task, fit: Fit) -> Forecast | None:
-    """With a slowly wandering level on top, for whatever CO2 does not stand for."""
-    return _forecast(task, DRIFT_VARIANCES)
+class Response(NamedTuple):
+    enso_lag: float
+    regression: Regression
+    first_fitted: int  # the position of the first year in the fit
 
 
 @functools.lru_cache(maxsize=1)  # both models ask, one after the other
-def _drivers(task: Task, years: range) -> tuple[np.ndarray, ...]:
-    """Log CO2 and its error by year; El Niño, its past errors and volcanic cooling by month."""
-    history, months = task.history, range(12 * years.start, 12 * years.stop)
-    return *_log_co2(history, years), *enso_path(history, months), lagged(_aerosol(history, months), COOLING_LAG)
+def drivers_of(request: AnnualRequest) -> Drivers:
+    history, co2 = request.history, request.history.panels["co2"]
+    last_year = max(request.periods.stop, request.origin.year + MARGIN_YEARS)
+    years = range(co2.start - MARGIN_YEARS, last_year + 1)
+    months = Step.MONTH.covering(years)
+    (ppm,) = co2.annual_of("ppm", ["Mauna Loa"], years)
+    return Drivers(years, forcing.log_co2(ppm), enso_path(history, months), forcing.volcanic_cooling(history, months))
 
 
-def _forecast(task: Task, drift_variances: tuple[float, ...]) -> Forecast | None:
-    history = task.history
-    years = range(history.panels["co2"].start - 3, max(task.periods.stop + 1, history.cut // 12 + 4))
-    months, observed = range(12 * years.start, 12 * years.stop), task.observed(years)[0]
-    forcing, forcing_error, enso, enso_errors, cooling = _drivers(task, years)
-    known = np.flatnonzero(np.isfinite(observed + forcing))
+def fit_response(drivers: Drivers, observed: np.ndarray, drift_variances: Sequence[float]) -> Response | None:
+    """El Niño's lag is the one that fits best by ordinary least squares."""
+    known = np.flatnonzero(np.isfinite(observed) & np.isfinite(drivers.co2.path))
     if len(known) < MIN_YEARS:
         return None
 
-    def design(lag: float) -> np.ndarray:
-        return np.column_stack([np.ones(len(years)), forcing, _annual(lagged(enso, lag)), _annual(cooling)])
+    def misfit(enso_lag: float) -> float:
+        x, y = drivers.predictors(enso_lag)[known], observed[known]
+        effects, *_ = np.linalg.lstsq(x, y)
+        return float(np.sum((y - x @ effects) ** 2))
 
-    def misfit(lag: float) -> float:
-        x = design(lag)[known]
-        return float(np.sum((observed[known] - x @ np.linalg.lstsq(x, observed[known])[0]) ** 2))
-
-    lag = min(ENSO_LAGS, key=misfit)
-    x = design(lag)
-    effects, level, level_variance, weather_variance = _regress(x, observed, known, drift_variances)
-
-    # Month by month, the same response leaves a residual that persists for a season or two.
-    first = known[0]
-    slow = np.interp(
-        np.arange(len(months)), 12 * np.arange(first, len(years)) + 5.5, (level - x[:, 2:] @ effects[2:])[first:]
-    )
-    expected = slow + effects[2] * lagged(enso, lag) + effects[3] * cooling
-    monthly = task.target.months(months)
-    residual, weather_share = _persist(monthly - expected, 12 * first)
-    unseen = np.isnan(monthly)
-    centre = _annual(np.where(unseen, expected + residual, monthly))
-    open_share = _annual(unseen)
-    enso_variance = np.mean(_annual(effects[2] * lagged(enso_errors, lag) * unseen) ** 2, axis=0)
-    lasting = (level_variance + (effects[1] * forcing_error) ** 2) * open_share**2
-    return Forecast.normal(years, centre, weather_variance * weather_share + enso_variance, lasting).over(task.periods)
+    enso_lag = min(ENSO_LAGS, key=misfit)
+    return Response(enso_lag, regress(drivers.predictors(enso_lag), observed, drift_variances), int(known[0]))
 
 
-def _annual(monthly: np.ndarray) -> np.ndarray:
-    return monthly.reshape(*monthly.shape[:-1], -1, 12).mean(axis=-1)
+def predict(request: AnnualRequest, drift_variances: Sequence[float]) -> Forecast | None:
+    drivers = drivers_of(request)
+    (observed,) = request.observed(drivers.years)
+    response = fit_response(drivers, observed, drift_variances)
+    if response is None:
+        return None
+    fit = response.regression
+    _, co2_effect, enso_effect, _ = fit.effects
+
+    (monthly,) = request.target.months(Step.MONTH.covering(drivers.years))
+    is_open = np.isnan(monthly)
+    expected = _expected_months(drivers, response)
+    residual, weather_share = persist(monthly - expected, Step.MONTH.first_of(response.first_fitted))
+    centre = annual_means(np.where(is_open, expected + residual, monthly))
+
+    enso_misses = annual_means(enso_effect * lagged(drivers.enso.errors, response.enso_lag) * is_open)
+    passing = fit.weather_variance * weather_share + np.mean(enso_misses**2, axis=0)
+    lasting = (fit.level_variance + (co2_effect * drivers.co2.error) ** 2) * annual_means(is_open) ** 2
+    return Forecast.normal(drivers.years, centre, passing, lasting).over(request.periods)
 
 
-def lagged(values: np.ndarray, months: float) -> np.ndarray:
-    kept = np.exp(-1 / months)
-    return lfilter([1 - kept], [1, -kept], values)
+def _expected_months(drivers: Drivers, response: Response) -> np.ndarray:
+    """The yearly fit month by month: its slow part interpolated, plus each month's El Niño and cooling."""
+    *_, enso_effect, cooling_effect = response.regression.effects
+    fast = enso_effect * lagged(drivers.enso.values, response.enso_lag) + cooling_effect * drivers.cooling
+    slow = response.regression.level - annual_means(fast)
+    fitted = np.arange(response.first_fitted, len(drivers.years))
+    return np.interp(np.arange(len(fast)), mid_years(fitted), slow[fitted]) + fast
 
 
-def _regress(
-    x: np.ndarray, observed: np.ndarray, known: np.ndarray, drift_variances: tuple[float, ...]
-) -> tuple[np.ndarray, np.ndarray, np.ndarray, float]:
-    """Effects, the fitted level of every year, its variance, and the variance of the weather around it.
+def persist(residual: np.ndarray, first: int) -> tuple[np.ndarray, np.ndarray]:
+    """Continue monthly residuals by `r[t] = a r[t-1] + b r[t-2] + c r[t-3] + shock`, fitted from month `first` on.
 
-    This is a state-space smoother in Gaussian-process form, averaged over drifts by their likelihood.
+    Returns them, and the share of each year's weather variance that is still open.
     """
-    apart = np.abs(np.arange(len(x))[:, None] - known)
-    past, y = x[known], observed[known]
-    results, likelihoods = [], []
-    for variance in drift_variances:
-        drift = variance * np.exp(-apart / DRIFT_YEARS)
-        factor = cho_factor(drift[known] + PASSING_MEMORY ** apart[known])
-        weighted = cho_solve(factor, past)
-        uncertainty = np.linalg.inv(past.T @ weighted + 1e-6 * np.eye(4))  # an absent driver is all zeros
-        effects = uncertainty @ weighted.T @ y
-        residual = y - past @ effects
-        weather = residual @ cho_solve(factor, residual) / (len(y) - 4) + 1e-12
-        gain = cho_solve(factor, drift.T).T
-        lever = x - gain @ past
-        spread = variance - (gain * drift).sum(axis=1) + (lever @ uncertainty * lever).sum(axis=1)
-        results.append((effects, x @ effects + gain @ residual, weather * spread, weather))
-        likelihoods.append(
-            -(len(y) - 4) / 2 * np.log(weather)
-            - np.log(np.diag(factor[0])).sum()
-            + np.linalg.slogdet(uncertainty)[1] / 2
-        )
-    weights = np.exp(np.array(likelihoods) - max(likelihoods))
-    effects, level, spread, weather = (np.average(part, axis=0, weights=weights) for part in zip(*results, strict=True))
-    return effects, level, spread, float(weather)
-
-
-def _log_co2(history: History, years: range) -> tuple[np.ndarray, np.ndarray]:
-    """Log CO2, continued along the parabola of its last 30 years for a decade and straight after that."""
-    values = np.log(history.panels["co2"].of("ppm", ["Mauna Loa"], years)[0])
-    known = np.flatnonzero(np.isfinite(values))
-    if len(known) < MIN_YEARS:
-        return values, values
-    last, recent = known[-1], known[-RECENT_YEARS:]
-    curve, slope, _ = np.polyfit(recent - last, values[recent], 2)
-    ahead = (np.arange(len(years)) - last).clip(0)
-    bend = curve * ahead.clip(max=10) * (2 * ahead - ahead.clip(max=10))
-    path = np.interp(np.arange(len(years)), known, values[known], left=np.nan) + slope * ahead + bend
-    # The growth may or may not go on speeding up, and each year's rise has its own noise.
-    noise = np.diff(np.diff(values[recent]) / np.diff(recent)).var() / 2
-    return path - values[last], np.sqrt((curve * ahead**2) ** 2 + noise * ahead)
-
-
-def _aerosol(history: History, months: range) -> np.ndarray:
-    depth = np.zeros(len(months))
-    for month, peak in (*ERUPTIONS, *history.eruptions):
-        if month + SIZE_KNOWN <= history.cut:
-            age = (np.array(months) - month).clip(0)
-            pulse = np.exp(-age / AEROSOL_DECAYS) - np.exp(-age / AEROSOL_BUILDS)
-            depth += peak * pulse / 0.47  # the pulse's own peak
-    return depth
-
-
-def enso_path(history: History, months: range) -> tuple[np.ndarray, np.ndarray]:
-    """The index, observed and then forecast, and the error that the same forecast made in each past year."""
-    index = history.panels["enso"].months(months) if history.has("enso") else np.full(len(months), np.nan)
-    now = last_index(np.isfinite(index)[None])[0]
-    starts = np.arange(now - 12, 12, -12)
-    starts = starts[np.isfinite(index[starts - 12])]
-    path = np.nan_to_num(index)
-    if len(starts) < MIN_YEARS - 3:
-        return np.zeros(len(months)), np.zeros((1, len(months)))
-
-    def state(at: np.ndarray) -> np.ndarray:
-        return np.column_stack([path[at], path[at] - path[at - 3], path[at - 12]])
-
-    # Beyond the horizon the forecast is zero, and its error is the index itself.
-    ahead = np.arange(1, len(months) - now)
-    errors = path[(starts[:, None] + ahead - starts[-1]) % (now + 1 - starts[-1]) + starts[-1]]
-    for lead in ahead[:ENSO_HORIZON]:
-        usable = starts + lead <= now
-        x, y = state(starts[usable]), path[starts[usable] + lead]
-        effects = np.linalg.solve(x.T @ x + np.eye(3), x.T @ y)
-        errors[usable, lead - 1] = y - x @ effects
-        path[now + lead] = (state(np.array([now])) @ effects)[0]
-    return path, np.pad(errors, ((0, 0), (now + 1, 0)))
-
-
-def _persist(residual: np.ndarray, first: int) -> tuple[np.ndarray, np.ndarray]:
-    """The residual continued by an AR(3), and the share of each year's weather variance that is still open."""
-    now = last_index(np.isfinite(residual)[None])[0]
+    now = int(last_index(np.isfinite(residual)))
+    months_open = len(residual) - now - 1
     past = np.nan_to_num(residual[first : now + 1])
-    memory = np.linalg.lstsq(np.column_stack([past[2:-1], past[1:-2], past[:-3]]), past[3:])[0]
-    recursion, count = np.r_[1, -memory], len(residual) - now - 1
+    memory, *_ = np.linalg.lstsq(np.column_stack([past[2:-1], past[1:-2], past[:-3]]), past[3:])
+    recursion = np.r_[1, -memory]
     shocks = lfilter(recursion, [1], past)
-    continued = np.r_[np.zeros(first), lfilter([1], recursion, np.r_[shocks, np.zeros(count)])]
-    response = lfilter([1], recursion, np.eye(count))
-    variance = (_annual(np.pad(response, ((0, 0), (now + 1, 0)))) ** 2).sum(axis=0)
-    return continued, variance / variance[-1]
+    path = np.r_[np.zeros(first), lfilter([1], recursion, np.r_[shocks, np.zeros(months_open)])]
+
+    echoes = np.pad(lfilter([1], recursion, np.eye(months_open)), ((0, 0), (now + 1, 0)))  # [shock, month]
+    variance = (annual_means(echoes) ** 2).sum(axis=0)
+    return path, variance / variance[-1]
+
+
+FORCED = CheapModel(
+    "forced",
+    "Regression on CO2, El Niño and eruptions",
+    functools.partial(predict, drift_variances=(0,)),
+    needs=("co2",),
+)
+FORCED_DRIFT = CheapModel(
+    "forced-drift",
+    "The same, on a wandering level",  # for whatever CO2 does not stand for
+    functools.partial(predict, drift_variances=DRIFT_VARIANCES),
+    needs=("co2",),
+)

@@ -5,18 +5,18 @@ from typing import Any
 
 import numpy as np
 
-from climops.models.baselines import classical
 from climops.models.papers import transforms
 from climops.models.papers.bilstm import ABSOLUTE_BASE_C
+from climops.models.per_series import per_series
 
 MAX_ORDER, MAX_PERIOD = 4, 12
 
 
 def period(rates: np.ndarray) -> int:
     """The whole number of years whose Fourier term is strongest."""
-    lengths, time = np.arange(2, MAX_PERIOD + 1), np.arange(len(rates))
+    lengths = np.arange(2, MAX_PERIOD + 1)
     power = np.abs(np.fft.rfft(rates - rates.mean())[1:]) ** 2
-    nearest = np.rint(len(time) / np.arange(1, len(power) + 1))
+    nearest = np.rint(len(rates) / np.arange(1, len(power) + 1))
     return int(max(lengths, key=lambda length: power[nearest == length].max(initial=0)))
 
 
@@ -43,8 +43,9 @@ def search(rates: np.ndarray) -> np.ndarray:
     best: tuple[int, ...] = (1, 1, 0, 0)
     previous = None
     while best != previous:
+        previous = best
         moves = [tuple(map(int, best + step)) for step in np.r_[np.eye(4), -np.eye(4)]]
-        previous, best = best, min([best, *filter(allowed, moves)], key=lambda orders: fitted(orders).aic)
+        best = min([best, *filter(allowed, moves)], key=lambda orders: fitted(orders).aic)
     return np.r_[best, years, fitted(best).params]
 
 
@@ -61,12 +62,11 @@ def _apply(anomalies: np.ndarray, fit: np.ndarray, steps: int) -> np.ndarray:
     return transforms.compounded(anomalies[-1] + ABSOLUTE_BASE_C, rates) - ABSOLUTE_BASE_C
 
 
-MODEL = classical.per_series(
+SARIMA = per_series(
     "sarima",
     "SARIMA on growth rates of absolute temperature",
     lambda anomalies: search(_rates(anomalies)),
     _apply,
-    prior={"global": 0.02},
     paper="warning paper",
     origin_step=5,
 )

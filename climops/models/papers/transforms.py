@@ -2,42 +2,49 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from scipy import special
 
-Undo = Callable[[np.ndarray], np.ndarray]
 POWERS = ("NO", "BC", "YJ")
 BOX_COX_MARGIN = 0.01
 
 
+class Transform(NamedTuple):
+    apply: Callable[[np.ndarray], np.ndarray]
+    undo: Callable[[np.ndarray], np.ndarray]
+
+
 def growth_rates(levels: np.ndarray) -> np.ndarray:
+    """`x[t] / x[t-1] - 1`."""
     if (levels <= 0).any():
         raise ValueError("growth rates need positive values; an anomaly crosses zero")
     return levels[1:] / levels[:-1] - 1
 
 
 def compounded(last: float, rates: np.ndarray) -> np.ndarray:
+    """`last * Π(1 + rates)`, up to each step."""
     return last * np.cumprod(1 + rates, axis=-1)
 
 
-def z_score(training: np.ndarray) -> tuple[Undo, Undo]:
-    """The scaling of each column, and its inverse."""
+def z_score(training: np.ndarray) -> Transform:
+    """`(x - mean) / spread`, for each column."""
     mean, spread = training.mean(axis=0), training.std(axis=0)
     spread = np.where(spread > 1e-12, spread, 1)
-    return (lambda values: (values - mean) / spread), (lambda scores: scores * spread + mean)
+    return Transform(lambda values: (values - mean) / spread, lambda scores: scores * spread + mean)
 
 
-def power(training: np.ndarray, kind: str) -> tuple[Undo, Undo]:
-    """None, Box-Cox or Yeo-Johnson, and its inverse. The Box-Cox offset comes from `training` alone."""
+def power(training: np.ndarray, kind: str) -> Transform:
+    """None, Box-Cox or Yeo-Johnson. The Box-Cox offset comes from `training` alone."""
     from scipy import stats
 
     if kind == "NO":
-        return (lambda values: values), (lambda values: values)
+        return Transform(lambda values: values, lambda values: values)
     if kind == "BC":
         offset = BOX_COX_MARGIN - min(training.min(), 0)
         exponent = stats.boxcox_normmax(training + offset, method="mle")
-        return (
+        return Transform(
             lambda values: special.boxcox(np.maximum(values + offset, BOX_COX_MARGIN / 10), exponent),
             lambda values: _inverse_box_cox(values, exponent) - offset,
         )
@@ -47,7 +54,7 @@ def power(training: np.ndarray, kind: str) -> tuple[Undo, Undo]:
         above, below = (_inverse_box_cox(np.abs(values), each) - 1 for each in (exponent, 2 - exponent))
         return np.where(values >= 0, above, -below)
 
-    return (lambda values: stats.yeojohnson(values, exponent)), undo
+    return Transform(lambda values: stats.yeojohnson(values, exponent), undo)
 
 
 def _inverse_box_cox(values: np.ndarray, exponent: float) -> np.ndarray:
@@ -66,7 +73,7 @@ class Preparation:
     def __str__(self) -> str:
         return f"D{int(self.differenced)}-{self.power}"
 
-    def learn(self, training: np.ndarray) -> tuple[Undo, Undo]:
+    def learn(self, training: np.ndarray) -> Transform:
         """From values to the models' scale, and from that scale back to values, or to their differences."""
 
         def steps(values: np.ndarray) -> np.ndarray:
@@ -74,7 +81,7 @@ class Preparation:
 
         bend, unbend = power(steps(training), self.power)
         scale, unscale = z_score(bend(steps(training)))
-        return (lambda values: scale(bend(steps(values)))), (lambda scores: unbend(unscale(scores)))
+        return Transform(lambda values: scale(bend(steps(values))), lambda scores: unbend(unscale(scores)))
 
 
 PREPARATIONS = tuple(Preparation(differenced, kind) for differenced in (False, True) for kind in POWERS)

@@ -6,12 +6,14 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
 import xarray as xr
 
 from climops.core.errors import UnreadableError
+from climops.core.periods import Month
 from climops.sources.formats import text
 
 SIGNATURES = (b"CDF", b"\x89HDF")
@@ -90,16 +92,16 @@ def _times(axis: xr.DataArray) -> pd.DatetimeIndex:
         return pd.DatetimeIndex(axis.values)
     try:
         if axis.dtype.kind == "O" and hasattr(axis.values[0], "calendar"):
-            return pd.to_datetime(
-                [
-                    f"{t.year}-{t.month}-{min(t.day, pd.Period(year=t.year, month=t.month, freq='M').days_in_month)} "
-                    f"{t.hour}:00"
-                    for t in axis.values
-                ]
-            )
+            return pd.DatetimeIndex([_nearest_real_time(time) for time in axis.values])
         return pd.to_datetime(axis.values.astype(str), format="%Y%m%d")  # the 2024 converter's `date`
     except ValueError:
         raise UnreadableError("its time axis has no units that give dates") from None
+
+
+def _nearest_real_time(time: Any) -> pd.Timestamp:
+    """A model's calendar can have days such as 30 February."""
+    last_day = Month.of(time.year, time.month).last_day.day
+    return pd.Timestamp(time.year, time.month, min(time.day, last_day), time.hour)
 
 
 def celsius(data: xr.DataArray) -> xr.DataArray:

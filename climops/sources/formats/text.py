@@ -16,10 +16,10 @@ import numpy as np
 import pandas as pd
 
 from climops.core.errors import UnreadableError
+from climops.core.periods import MONTH_NAMES, MONTHS_A_YEAR
 
 MAX_UNPACKED_BYTES = 4 * 10**9
 MAX_PACKING_RATIO = 200
-MONTH_NAMES = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 MISSING = re.compile(r"\*+|-+|–|—|\.|n/?a|#n/a|nan|null|none|", re.IGNORECASE)
 DATE_FORMATS = (
     "%Y %m %d", "%d %m %Y", "%m %d %Y", "%d %b %Y", "%b %d %Y", "%d %B %Y", "%B %d %Y", "%Y %b %d",
@@ -86,12 +86,7 @@ def read_table(text: str, is_header: Callable[[list[str]], object], expected: st
 def _cells(body: str, names: list[str], separator: str, first_line: int) -> pd.DataFrame:
     if twice := {name for name in names if name and names.count(name) > 1} - {"year"}:
         raise UnreadableError(f"the column {min(twice)} appears twice")
-    *_, before, last = ["", *body[-100_000:].split("\n")]
-    counts = [len(line.split(None if separator == " " else separator)) for line in (last, before)]
-    # A last row with no line end and too few cells. Notes under a table are not rows.
-    is_row = last.lstrip()[:1].isdigit() or (separator != " " and counts[0] > 1)
-    if is_row and counts[0] < min(counts[1], len(names)):
-        raise UnreadableError(f"its last row, {last[:30]!r}, is cut short")
+    _refuse_if_cut_short(body, len(names), separator)
     # The spare column catches rows that are too long, which pandas would otherwise shift or cut.
     unique = [name if name and name not in names[:i] else f"_{i}" for i, name in enumerate([*names, ""])]
     options = {"sep": r"\s+", "on_bad_lines": "skip"} if separator == " " else {"sep": separator}
@@ -119,6 +114,15 @@ def _cells(body: str, names: list[str], separator: str, first_line: int) -> pd.D
     first = table[unique[0]]
     repeated_header = first.isin([c for c in first.cat.categories if c and column_name(c) == names[0]])
     return table[(table != "").any(axis=1) & ~repeated_header]
+
+
+def _refuse_if_cut_short(body: str, columns: int, separator: str) -> None:
+    """The sign is a last row with no line end and too few cells. Notes under a table are not rows."""
+    *_, before, last = ["", *body[-100_000:].split("\n")]
+    last_cells, cells_before = (len(line.split(None if separator == " " else separator)) for line in (last, before))
+    is_row = last.lstrip()[:1].isdigit() or (separator != " " and last_cells > 1)
+    if is_row and last_cells < min(cells_before, columns):
+        raise UnreadableError(f"its last row, {last[:30]!r}, is cut short")
 
 
 def numbers(cells: pd.DataFrame, *, thousands: bool = False, markers: tuple[str, ...] = ()) -> pd.DataFrame:
@@ -179,7 +183,7 @@ def years(cells: pd.Series) -> pd.Series:
 
 def month_numbers(cells: pd.Series) -> pd.Series:
     named = {name: str(i + 1) for i, name in enumerate(MONTH_NAMES)}
-    return whole_numbers(cells.map(lambda cell: named.get(cell[:3].lower(), cell)), 1, 12)
+    return whole_numbers(cells.map(lambda cell: named.get(cell[:3].lower(), cell)), 1, MONTHS_A_YEAR)
 
 
 def dates(cells: pd.Series) -> pd.Series:

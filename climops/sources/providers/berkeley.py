@@ -6,9 +6,13 @@ import numpy as np
 import pandas as pd
 
 from climops.core.errors import UnreadableError
-from climops.sources.base import RawFile, Source, newest_file, tidy
+from climops.core.files import RawFile
+from climops.core.periods import MONTHS_A_YEAR, Step, months_of
+from climops.core.tidy import tidy
 from climops.sources.formats import text
+from climops.sources.source import Source, newest_file
 from climops.sources.validation import rules
+from climops.sources.validation.suspects import newest_outliers
 
 
 def read(file: RawFile) -> pd.DataFrame:
@@ -16,12 +20,13 @@ def read(file: RawFile) -> pd.DataFrame:
     if not re.search(r"Global Land-Surface TMAX", content, re.IGNORECASE):
         raise UnreadableError("its heading does not describe Berkeley Earth's global land TMAX")
     cells = text.number_rows(content, 3)
+    year = text.years(cells[1])
     if re.search(r"Year\W+Month", content, re.IGNORECASE):
-        month = text.month_numbers(cells[2])
-        value = text.numbers(cells[[3]])[3] + _base(content, r"Dec\W*?\n", 12)[month - 1]
-    else:
-        month, value = 0, text.numbers(cells[[2]])[2] + _base(content, r"absolute temperature \(C\):", 1)[0]
-    return tidy("Land", "tmax", text.years(cells[1]), month, value, "Berkeley Earth")
+        number = text.month_numbers(cells[2])
+        value = text.numbers(cells[[3]])[3] + _base(content, r"Dec\W*?\n", MONTHS_A_YEAR)[number - 1]
+        return tidy("Land", "tmax", Step.MONTH, months_of(year, number), value, "Berkeley Earth")
+    value = text.numbers(cells[[2]])[2] + _base(content, r"absolute temperature \(C\):", 1)[0]
+    return tidy("Land", "tmax", Step.YEAR, year, value, "Berkeley Earth")
 
 
 def _base(content: str, after: str, count: int) -> np.ndarray:
@@ -50,5 +55,5 @@ SOURCE = Source(
         rules.NO_DUPLICATES,
         rules.keeps_history(),
     ),
-    suspects=rules.newest_outliers,
+    suspects=newest_outliers,
 )

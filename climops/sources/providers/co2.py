@@ -2,15 +2,20 @@
 
 import pandas as pd
 
-from climops.sources.base import RawFile, Source, newest_file, tidy
+from climops.core.files import RawFile
+from climops.core.periods import MONTHS_A_YEAR, Step, months_of
+from climops.core.tidy import tidy
 from climops.sources.formats import text
+from climops.sources.source import Source, newest_file
 from climops.sources.validation import rules
+from climops.sources.validation.suspects import newest_outliers
 
 
 def read(file: RawFile) -> pd.DataFrame:
     cells = text.number_rows(text.decode(file.path.read_bytes()), 4)  # year, month, decimal date, mean
     ppm = text.numbers(cells[[4]])[4]
-    return tidy("Mauna Loa", "ppm", text.years(cells[1]), text.month_numbers(cells[2]), ppm.where(ppm > 0), "NOAA GML")
+    month = months_of(text.years(cells[1]), text.month_numbers(cells[2]))
+    return tidy("Mauna Loa", "ppm", Step.MONTH, month, ppm.where(ppm > 0), "NOAA GML")
 
 
 SOURCE = Source(
@@ -24,12 +29,12 @@ SOURCE = Source(
     read=read,
     combine=newest_file,
     rules=(
-        rules.at_least(12 * 20),
+        rules.at_least(20 * MONTHS_A_YEAR),
         rules.within(300, 700, "ppm"),
         rules.gaps_up_to(6),
         rules.NO_DUPLICATES,
         rules.keeps_history(),
         rules.revisions_up_to(5, "ppm"),
     ),
-    suspects=rules.newest_outliers,
+    suspects=newest_outliers,
 )

@@ -3,8 +3,11 @@
 import pandas as pd
 
 from climops.core.errors import UnreadableError
-from climops.sources.base import RawFile, Source, newest_file, tidy
+from climops.core.files import RawFile
+from climops.core.periods import MONTHS_A_YEAR, Step, months_of
+from climops.core.tidy import tidy
 from climops.sources.formats import text
+from climops.sources.source import Source, newest_file
 from climops.sources.validation import rules
 
 SEASONS = ("DJF", "JFM", "FMA", "MAM", "AMJ", "MJJ", "JJA", "JAS", "ASO", "SON", "OND", "NDJ")
@@ -14,13 +17,14 @@ def read(file: RawFile) -> pd.DataFrame:
     _, cells = text.read_table(
         text.decode(file.path.read_bytes()), lambda names: {"seas", "yr", "anom"} <= set(names), "SEAS, YR, ANOM"
     )
-    middle = pd.Index(SEASONS).get_indexer(cells.seas.str.upper())
-    if (wrong := (middle < 0) | (cells.anom == "")).any():
+    season = pd.Index(SEASONS).get_indexer(cells.seas.str.upper())
+    wrong = (season < 0) | (cells.anom == "")
+    if wrong.any():
         raise UnreadableError(f"line {wrong.idxmax()} is not a whole season; the file may be cut short")
-    end = 12 * text.years(cells.yr) + middle + 1
+    middle_month = months_of(text.years(cells.yr), season + 1)
     value = text.numbers(cells[["anom"]]).anom
     index = "ONI" if "total" in cells else "RONI"
-    return tidy("Pacific", "index", end // 12, end % 12 + 1, value.where(value > -99), f"NOAA CPC {index}")
+    return tidy("Pacific", "index", Step.MONTH, middle_month + 1, value.where(value > -99), f"NOAA CPC {index}")
 
 
 SOURCE = Source(
@@ -34,7 +38,7 @@ SOURCE = Source(
     read=read,
     combine=newest_file,
     rules=(
-        rules.at_least(12 * 20),
+        rules.at_least(20 * MONTHS_A_YEAR),
         rules.within(-4, 5, "°C"),
         rules.gaps_up_to(0),
         rules.NO_DUPLICATES,

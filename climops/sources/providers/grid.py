@@ -4,9 +4,9 @@ The tidy table holds each month's area mean, lowest and highest cell, for valida
 """
 
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import timedelta
-from itertools import repeat
+from itertools import chain, repeat
 from pathlib import Path
 
 import numpy as np
@@ -14,10 +14,12 @@ import pandas as pd
 import xarray as xr
 
 from climops.core.errors import NotConfiguredError, UnreadableError
-from climops.core.grid import Field
-from climops.core.periods import last_ended
-from climops.sources.base import KEY, RawFile, Source, concat, ends, tidy
+from climops.core.files import RawFile
+from climops.core.grid import Grid
+from climops.core.periods import Month, Step, months_of
+from climops.core.tidy import KEY, concat, tidy, years
 from climops.sources.formats import netcdf
+from climops.sources.source import Source
 from climops.sources.transport import cds, spans
 from climops.sources.transport.pull import Pull
 from climops.sources.validation import rules
@@ -35,8 +37,8 @@ def fetch(pull: Pull) -> None:
         request = {
             "product_type": ["monthly_averaged_reanalysis"],
             "variable": ["2m_temperature"],
-            "year": sorted({str(month // 12) for month in span}),
-            "month": sorted({f"{month % 12 + 1:02d}" for month in span}),
+            "year": sorted({str(Month(month).year) for month in span}),
+            "month": sorted({f"{Month(month).number:02d}" for month in span}),
             "time": ["00:00"],
             "data_format": "netcdf",
             "download_format": "unarchived",
@@ -50,8 +52,8 @@ def fetch(pull: Pull) -> None:
 
     # The catalogue dates a monthly mean by its first day.
     day = dataset.newest_day()
-    newest = min(last_ended(day + timedelta(days=31 if day.day == 1 else 1)), last_ended(pull.today))
-    record = spans.Record(pull, {"provider": "ERA5", "degrees": degrees}, newest, download, read, ".nc")
+    newest = min(Month.last_ended(day + timedelta(days=31 if day.day == 1 else 1)), Month.last_ended(pull.today))
+    record = spans.Archive(pull, {"provider": "ERA5", "degrees": degrees}, newest, download, read, ".nc")
     try:
         for run in record.wanted():
             for span in _rectangles(run):
@@ -63,8 +65,8 @@ def fetch(pull: Pull) -> None:
 
 def _rectangles(run: range) -> list[range]:
     """A request is years times months, so part years go on their own. Newest first."""
-    whole_from = min(-(-run.start // 12) * 12, run.stop)
-    whole_to = max(run.stop // 12 * 12, whole_from)
+    whole_from = min(Month.january(Month(run.start - 1).year + 1), run.stop)
+    whole_to = max(Month.january(Month(run.stop).year), whole_from)
     parts = (range(whole_to, run.stop), range(whole_from, whole_to), range(run.start, whole_from))
     return [part for part in parts if part]
 
@@ -75,7 +77,7 @@ def monthly_maps(file: RawFile) -> Iterator[xr.DataArray]:
         if "degrees" in file.meta:
             data = _at_spacing(data, file.meta["degrees"])
         times = data.indexes["time"]
-        month = np.asarray(12 * times.year + times.month - 1)
+        month = _months(data)
         one_day_a_month = times.normalize().nunique() == len(set(month))
         if one_day_a_month and data.attrs.get("GRIB_stepType") == "instant" and times.hour.any():
             raise UnreadableError("it holds single hours, from at most one day a month, not monthly means")
@@ -91,7 +93,7 @@ def monthly_maps(file: RawFile) -> Iterator[xr.DataArray]:
             yield part
 
 
-def snapshots(files: list[RawFile], rows: slice, columns: slice) -> xr.DataArray | None:
+def snapshots(files: Sequence[RawFile], rows: slice, columns: slice) -> xr.DataArray | None:
     """The chosen cells step by step, if the files have two steps a month, as the grid paper samples ERA5."""
     parts = []
     for file in files:
@@ -131,10 +133,10 @@ def read(file: RawFile) -> pd.DataFrame:
         summary = {"mean": maps.weighted(weights).mean(cells), "min": maps.min(cells), "max": maps.max(cells)}
         lat, lon = maps.latitude.values, maps.longitude.values
         name = f"{len(lat)}x{len(lon)} cells, {lat[0]:g} to {lat[-1]:g}°N, {lon[0]:g} to {lon[-1]:g}°E"
-        when = maps.indexes["time"]
         provider = file.meta.get("provider", "file")
+        flags = maps.preliminary.values
         tables += [
-            tidy(name, variable, when.year, when.month, values.values, provider, preliminary=maps.preliminary.values)
+            tidy(name, variable, Step.MONTH, _months(maps), values.values, provider, preliminary=flags)
             for variable, values in summary.items()
         ]
     if not tables and not file.meta:
@@ -151,30 +153,35 @@ def combine(tables: list[pd.DataFrame]) -> pd.DataFrame:
     return table[rank == rank.groupby([table[name] for name in KEY], observed=True).transform("max")]
 
 
-def field(table: pd.DataFrame, files: list[RawFile], folder: Path) -> Field:
-    """The months in `table` as one cube. It lies in a nameless file, because it can be gigabytes."""
-    wanted = dict(zip(ends(table), table.preliminary, strict=True))
-    start, cube = int(table.year.min()), None
-    for file in sorted(files, key=spans.arrival):
-        for maps in monthly_maps(file):
-            if cube is None:
-                with tempfile.TemporaryFile(dir=folder) as stream:
-                    shape = 12 * (int(table.year.max()) + 1 - start), *maps.shape[1:]
-                    stream.writelines(repeat(np.full(shape[1:], np.nan, "float32").tobytes(), shape[0]))
-                    stream.flush()
-                    cube = np.memmap(stream, "float32", "r+", shape=shape)
-            when = maps.indexes["time"]
-            for month, flag, values in zip(
-                12 * when.year + when.month - 1, maps.preliminary.values, maps.values, strict=True
-            ):
-                if wanted.get(month) == flag:
-                    cube[month - 12 * start] = values
-    assert cube is not None
-    origin = "ERA5" if files[0].meta else f"the file {files[0].name}"
-    quantity = "sea_surface_temperature" if maps.name in netcdf.SEA else "air_temperature"
-    return Field.from_cube(
-        cube, start, maps.latitude.values.astype(float), maps.longitude.values, origin=origin, quantity=quantity
-    )
+def as_grid(table: pd.DataFrame, files: Sequence[RawFile], folder: Path) -> Grid:
+    """The months in `table` as one cube."""
+    is_preliminary = dict(zip(table.period, table.preliminary, strict=True))
+    months = Step.MONTH.covering(range(years(table).min(), years(table).max() + 1))
+    parts = (maps for file in sorted(files, key=spans.arrival) for maps in monthly_maps(file))
+    first = next(parts)
+    latitude, longitude = first.latitude.values.astype(float), first.longitude.values
+    quantity = "sea_surface_temperature" if first.name in netcdf.SEA else "air_temperature"
+    cube = _empty_cube((len(months), len(latitude), len(longitude)), folder)
+    for maps in chain([first], parts):
+        for month, flag, values in zip(_months(maps), maps.preliminary.values, maps.values, strict=True):
+            if is_preliminary.get(month) == flag:
+                cube[month - months.start] = values
+    description = "ERA5" if files[0].meta else f"the file {files[0].name}"
+    return Grid.sampled(cube, Month(months.start), latitude, longitude, description=description, quantity=quantity)
+
+
+def _empty_cube(shape: tuple[int, int, int], folder: Path) -> np.ndarray:
+    """It lies in a nameless file, because it can be gigabytes."""
+    empty_map = np.full(shape[1:], np.nan, "float32").tobytes()
+    with tempfile.TemporaryFile(dir=folder) as stream:
+        stream.writelines(repeat(empty_map, shape[0]))
+        stream.flush()
+        return np.memmap(stream, "float32", "r+", shape=shape)
+
+
+def _months(data: xr.DataArray) -> np.ndarray:
+    times = data.indexes["time"]
+    return np.asarray(months_of(times.year, times.month))
 
 
 SOURCE = Source(
@@ -187,7 +194,7 @@ SOURCE = Source(
     fetch=fetch,
     read=read,
     combine=combine,
-    panel=field,
+    as_grid=as_grid,
     rules=(rules.within(-95, 65, "°C"), rules.gaps_up_to(12), rules.NO_DUPLICATES, rules.keeps_history()),
     may_drop_series=True,
 )

@@ -11,13 +11,17 @@ import numpy as np
 import pandas as pd
 
 from climops.core.errors import ProviderError, UnreadableError
-from climops.sources.base import KEY, RawFile, Source, concat, tidy
+from climops.core.files import RawFile
+from climops.core.periods import Step
+from climops.core.tidy import KEY, concat, tidy
 from climops.sources.formats import text
+from climops.sources.source import Source
 from climops.sources.transport.pull import Pull, RefusedError
 from climops.sources.validation import rules
 
 LAST_CUMULATIVE_YEAR = 2007
 MUNICIPALITIES = 2  # the dashboard's `loi`; states are 1
+WHOLE_AREA = 1  # the other types of area count only polygons above some size
 AREA_COLUMNS = ("areakm", "area_km", "area_km2", "area_km²", "area")
 # Files to 2022 use these codes, and come without the dashboard's list of names.
 STATE_CODES = {
@@ -58,11 +62,11 @@ def _read_table(content: str) -> pd.DataFrame:
     area = text.numbers(cells[[next(name for name in AREA_COLUMNS if name in cells)]], thousands=True).iloc[:, 0]
     year = text.years(cells.year)
     if "municipality" not in cells:
-        return tidy(text.labels(cells.uf).astype(str).str.title(), "state", year, 0, area, "INPE table")
+        return tidy(text.labels(cells.uf).astype(str).str.title(), "state", Step.YEAR, year, area, "INPE table")
     name = text.labels(cells.municipality).astype(str)
     if "state" in cells:
         name += ", " + cells.state.astype(str)
-    return tidy(name, _municipal_variable(year), year, 0, area, "INPE table")
+    return tidy(name, _municipal_variable(year), Step.YEAR, year, area, "INPE table")
 
 
 def _municipal_variable(year: Any) -> np.ndarray:
@@ -73,23 +77,23 @@ def _read_dashboard(document: dict[str, Any]) -> pd.DataFrame:
     if "lois" in document:
         named = [(p["gid"], p["loiname"]) for kind in document["lois"] for p in kind["loinames"]]
         codes, names = zip(*named, strict=True)
-        return tidy(names, "code", np.zeros(len(codes)), 0, codes, "INPE dashboard")
+        return tidy(names, "code", Step.YEAR, np.zeros(len(codes)), codes, "INPE dashboard")
     is_rates = "rates" in document.get("clazz", "")
-    rows = pd.DataFrame(
-        # Area type 1 is the whole area; the other types count only polygons above some size.
+    areas = [
         (str(place["loiname"]), span["endDate"]["year"], area["area"])
         for span in document["periods"]
         for place in span["features"]
         for area in place["areas"]
-        if area["type"] == 1 and (is_rates or place["loi"] == MUNICIPALITIES)
-    )
-    variable = "state" if is_rates else _municipal_variable(rows[1])
-    return tidy(rows[0], variable, rows[1], 0, rows[2], "INPE dashboard")
+        if area["type"] == WHOLE_AREA and (is_rates or place["loi"] == MUNICIPALITIES)
+    ]
+    rows = pd.DataFrame(areas, columns=["code", "year", "area"])
+    variable = "state" if is_rates else _municipal_variable(rows.year)
+    return tidy(rows.code, variable, Step.YEAR, rows.year, rows.area, "INPE dashboard")
 
 
 def combine(tables: list[pd.DataFrame]) -> pd.DataFrame:
     """Name the dashboard's codes. Where files overlap, the one that reaches furthest wins."""
-    ranked = sorted(tables, key=lambda table: table.year.max())
+    ranked = sorted(tables, key=lambda table: table.period.max())
     table = concat([table.assign(rank=rank) for rank, table in enumerate(ranked)])
     codes = table[table.variable == "code"]
     table = table.drop(codes.index)

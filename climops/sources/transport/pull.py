@@ -15,8 +15,8 @@ import tenacity
 
 from climops import __version__
 from climops.core.errors import ProviderError
+from climops.core.files import RawFile
 from climops.settings import Settings
-from climops.sources.base import RawFile
 
 TRIES = 4
 SOCKET_TIMEOUT_S = 60

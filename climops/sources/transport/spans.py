@@ -1,6 +1,6 @@
 """Growing an ERA5 record span by span: which months to ask for, and checking what came back."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
@@ -9,9 +9,10 @@ from typing import Any
 import pandas as pd
 
 from climops.core.errors import ProviderError, UnreadableError
-from climops.core.hashing import digest
-from climops.core.periods import label
-from climops.sources.base import RawFile, ends
+from climops.core.files import RawFile
+from climops.core.hashing import short_hash
+from climops.core.periods import MONTHS_A_YEAR, Month
+from climops.core.wording import runs
 from climops.sources.transport.cds import OversizeError, TooRecentError
 from climops.sources.transport.pull import Pull
 
@@ -20,7 +21,7 @@ RECHECK_PRELIMINARY_DAYS = 35
 
 
 @dataclass
-class Record:
+class Archive:
     """The files of one series from one provider. `identity` is the part of their `meta` that they share."""
 
     pull: Pull
@@ -45,7 +46,8 @@ class Record:
             have, last = final, self.newest
         else:
             have, last = held, min(self.newest, max(held))
-        return _runs(m for m in range(12 * self.pull.settings.era5_first_year, last + 1) if m not in have)[::-1]
+        first = Month.january(self.pull.settings.era5_first_year)
+        return runs(month for month in range(first, last + 1) if month not in have)[::-1]
 
     def get(self, span: range) -> None:
         """Add a span, in halves if the provider finds it too large."""
@@ -56,46 +58,41 @@ class Record:
         except OversizeError:
             if len(span) == 1:
                 raise
-            whole_years = len(span) // 24 * 12
-            middle = whole_years or len(span) // 2
+            middle = len(span) // 2
+            if middle >= MONTHS_A_YEAR:  # a request for a grid is years times months
+                middle -= middle % MONTHS_A_YEAR
             self.get(span[middle:])
             self.get(span[:middle])
             return
         self._add(path, span)
 
     def _add(self, path: Path, span: range) -> None:
-        asked = f"{label(span[0])} to {label(span[-1])}"
+        asked = f"{Month(span[0]).label} to {Month(span[-1]).label}"
         try:
             table = self.read(RawFile("download", "", path, self.identity))
         except UnreadableError as error:
             raise ProviderError(f"the download for {asked} was refused: {error}") from None
-        got = sorted(set(ends(table)) & set(span))
+        got = sorted(set(table.period) & set(span))
         # The newest months may be trimmed without notice, which is normal. Any other shortfall is not.
         expected = [m for m in span if m < self.newest - 1 or m <= max(got, default=-1)]
         if lacking := sorted(set(expected) - set(got)):
-            raise ProviderError(f"the download for {asked} lacks {len(lacking)} months, first {label(lacking[0])}")
+            raise ProviderError(
+                f"the download for {asked} lacks {len(lacking)} months, first {Month(lacking[0]).label}"
+            )
         if not got:
             return
         if "preliminary" in table and table.preliminary.any():
-            final = int(ends(table)[table.preliminary].min()) - 1
+            final = int(table.period[table.preliminary].min()) - 1
         else:
             final = got[-1] if "preliminary" in table else min(got[-1], self.newest - PRELIMINARY_MONTHS)
         for old in self.files():
             if got[0] <= old.meta["first"] and old.meta["last"] <= got[-1]:
                 del self.pull.files[old.name]
         covers = {"first": got[0], "last": got[-1], "final": final, "asked": span[-1]}
-        name = f"{label(got[-1])}_from_{label(got[0])}_{digest(self.identity)[:8]}{self.suffix}"
+        name = f"{Month(got[-1]).label}_from_{Month(got[0]).label}_{short_hash(self.identity)[:8]}{self.suffix}"
         self.pull.files[name] = self.pull.keep(
             path, name, self.identity | covers | {"fetched": self.pull.today.isoformat()}
         )
-
-
-def _runs(months: Iterable[int]) -> list[range]:
-    runs: list[range] = []
-    for month in months:
-        start = runs.pop().start if runs and runs[-1].stop == month else month
-        runs.append(range(start, month + 1))
-    return runs
 
 
 def arrival(file: RawFile) -> int:

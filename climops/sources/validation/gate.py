@@ -2,6 +2,7 @@
 
 import os
 import warnings
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -9,38 +10,53 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from climops.sources import SOURCES
-from climops.sources.base import KEY, Source, concat, ends, period, row_ids
+from climops.core.tidy import KEY, SERIES, concat, newest_label, period_label, row_at, row_ids
+from climops.sources.source import Source
 from climops.sources.validation.rules import Rule
 
 
 @dataclass(frozen=True)
-class Verdict:
+class Outcome:
+    """A release passes if it has no `faults`.
+
+    Attributes:
+        waivable: Whether an operator may overrule all the faults.
+        changes: How it differs from the last good release, in words.
+    """
+
     faults: list[str]
     waivable: bool = False
     changes: str = ""
 
 
-def judge(source: Source, table: pd.DataFrame, last_good: pd.DataFrame | None, folder: Path) -> Verdict:
-    """Run the source's suite on a release. `folder` is the Great Expectations project."""
+def judge(
+    source: Source, table: pd.DataFrame, last_good: pd.DataFrame | None, folder: Path, every: Iterable[Source]
+) -> Outcome:
+    """Run the source's suite on a release.
+
+    Args:
+        folder: The Great Expectations project.
+        every: All sources, because Data Docs drop the page of any suite that they are not given.
+    """
     rows = _beside(table, last_good, source.may_drop_series)
-    series = rows.groupby(KEY[:2], observed=True, sort=False).ngroup()
+    series = rows.groupby(SERIES, observed=True, sort=False).ngroup()
 
     def measured(rule: Rule) -> pd.Series:
         return pd.Series(rule.measure(rows), rows.index, float)
 
     # The suite sees each series' extremes, so its cost does not grow with the rows.
-    extremes = {rule.name: measured(rule).groupby(series).agg(["min", "max"]) for rule in source.rules}
-    failed = _failed_rules(source, pd.DataFrame({name: each.stack() for name, each in extremes.items()}), folder)
-    faults = []
-    for rule in failed:
-        values = measured(rule)
-        wrong = values[values.notna() & (values.clip(rule.low, rule.high) != values)]
-        row = next(rows.loc[wrong.index[:1]].itertuples())
-        fault = rule.fault.format(row=row, period=period(row), measure=wrong.iloc[0])
-        faults.append(fault + (f" (and {len(wrong) - 1:,} more)" if 1 < len(wrong) < len(rows) else ""))
+    extremes = {rule.name: measured(rule).groupby(series).agg(["min", "max"]).stack() for rule in source.rules}
+    failed = _failed_rules(source, pd.DataFrame(extremes), folder, every)
+    faults = [_fault(rule, rows, measured(rule)) for rule in failed]
     waivable = all(rule.waivable for rule in failed)
-    return Verdict(faults, waivable, "first release" if last_good is None else _changes(rows))
+    return Outcome(faults, waivable, "first release" if last_good is None else _changes(rows))
+
+
+def _fault(rule: Rule, rows: pd.DataFrame, measured: pd.Series) -> str:
+    wrong = measured[measured.notna() & (measured.clip(rule.low, rule.high) != measured)]
+    row = row_at(rows, wrong.index[0])
+    fault = rule.fault.format(row=row, period=period_label(row), measure=wrong.iloc[0])
+    return f"{fault} (and {len(wrong) - 1:,} more)" if 1 < len(wrong) < len(rows) else fault
 
 
 def _beside(table: pd.DataFrame, last_good: pd.DataFrame | None, may_drop_series: bool) -> pd.DataFrame:
@@ -48,13 +64,13 @@ def _beside(table: pd.DataFrame, last_good: pd.DataFrame | None, may_drop_series
     rows = table.assign(previous=np.nan)
     if last_good is not None:
         like = [name for name in ("series", "variable", "provider", "unit") if name in table]
-        old_ids, new_ids = (pd.Index(row_ids(t, [*like, "year", "month"])) for t in (last_good, table))
+        old_ids, new_ids = (pd.Index(row_ids(t, [*like, "step", "period"])) for t in (last_good, table))
         position = old_ids.get_indexer(new_ids)
         rows["previous"] = np.where(position >= 0, last_good.value.to_numpy()[position], np.nan)
         lost = last_good[~old_ids.isin(new_ids)]
         comparable = row_ids(lost, like).isin(row_ids(table, like))
         if not may_drop_series:
-            comparable |= ~row_ids(lost, KEY[:2]).isin(row_ids(table, KEY[:2]))
+            comparable |= ~row_ids(lost, SERIES).isin(row_ids(table, SERIES))
         lost = lost[comparable]
         rows = concat([rows, lost.assign(previous=lost.value, value=np.nan)])
     return rows[[*KEY, "value", "previous"]].sort_values(KEY, ignore_index=True)
@@ -64,17 +80,17 @@ def _changes(rows: pd.DataFrame) -> str:
     new, moved = rows[rows.previous.isna()], (rows.value - rows.previous).abs()
     text = f"{len(new):,} new"
     if len(new):
-        text += f" (to {period(next(new.loc[[ends(new).idxmax()]].itertuples()))})"
+        text += f" (to {newest_label(new)})"
     text += f", {(moved > 1e-9).sum():,} revised"
     if moved.max() > 1e-9:
-        row = next(rows.loc[[moved.idxmax()]].itertuples())
-        text += f" (most: {row.series} {row.variable} {period(row)}, {row.previous:g} to {row.value:g})"
+        row = row_at(rows, moved.idxmax())
+        text += f" (most: {row.series} {row.variable} {period_label(row)}, {row.previous:g} to {row.value:g})"
     if dropped := rows.value.isna().sum():
         text += f", {dropped:,} withdrawn"
     return text
 
 
-def _failed_rules(source: Source, batch: pd.DataFrame, folder: Path) -> list[Rule]:
+def _failed_rules(source: Source, batch: pd.DataFrame, folder: Path, every: Iterable[Source]) -> list[Rule]:
     """The batch is all numbers: Data Docs show values unescaped, so no user's text may reach them."""
     os.environ["GX_ANALYTICS_ENABLED"] = "false"
     with warnings.catch_warnings(action="ignore"):
@@ -85,7 +101,7 @@ def _failed_rules(source: Source, batch: pd.DataFrame, folder: Path) -> list[Rul
         context = gx.get_context(project_config=_project(folder), mode="ephemeral")
         context.variables.progress_bars = ProgressBarsConfig(globally=False)
         between = gx.expectations.ExpectColumnValuesToBeBetween
-        for each in SOURCES.values():  # Data Docs drop the page of any suite that they are not given
+        for each in every:
             expectations = [between(column=rule.name, min_value=rule.low, max_value=rule.high) for rule in each.rules]
             context.suites.add(gx.ExpectationSuite(each.name, expectations))
         suite = context.suites.get(source.name)

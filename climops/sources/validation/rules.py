@@ -4,12 +4,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
-from climops.sources.base import KEY, Suspect, ends, period, row_ids
-
-SUSPECT_SPREADS = 7
+from climops.core.tidy import KEY
 
 
 @dataclass(frozen=True)
@@ -30,7 +27,7 @@ class Rule:
 
 
 def by_series(table: pd.DataFrame, values: pd.Series) -> Any:
-    return values.groupby([table.series, table.variable, table.month == 0], observed=True, sort=False)
+    return values.groupby([table.series, table.variable, table.step], observed=True, sort=False)
 
 
 def within(low: float, high: float, unit: str, only: str = "") -> Rule:
@@ -42,7 +39,7 @@ def within(low: float, high: float, unit: str, only: str = "") -> Rule:
 def gaps_up_to(periods: int, only: str = "") -> Rule:
     def missing_before(table: pd.DataFrame) -> pd.Series:
         known = table[table.value.notna() & (table.eval(only) if only else True)]
-        return by_series(known, ends(known)).diff() / np.where(known.month == 0, 12, 1) - 1
+        return by_series(known, known.period).diff() - 1
 
     fault = "{row.series} {row.variable} has a gap of {measure:.0f} periods before {period}"
     return Rule("Periods missing in a row", missing_before, None, periods, fault, waivable=True)
@@ -79,29 +76,3 @@ NO_DUPLICATES = Rule(
     0,
     "{row.series} {row.variable} has {period} more than once",
 )
-
-
-def newest_outliers(table: pd.DataFrame) -> list[Suspect]:
-    """Values in a series' newest three periods whose change on the year before is far beyond its habit."""
-    age = by_series(table, ends(table)).transform("max") - ends(table)
-    recent = table[age < 12 * 30]
-    ids = pd.Index(row_ids(recent, KEY))
-    before = ids.get_indexer(row_ids(recent.assign(year=recent.year - 1), KEY))
-    change = (recent.value - recent.value.to_numpy()[before]).where(before >= 0)
-    habit = by_series(recent, change)
-    departure = (change - habit.transform("median")).abs()
-    spread = by_series(recent, departure).transform("mean") * np.sqrt(np.pi / 2)
-    newest = age[recent.index] < np.where(recent.month == 0, 12, 3)
-    # One wild value inflates the mean departure, so each is judged against the others.
-    count = habit.transform("count")
-    others = (spread * count - departure * np.sqrt(np.pi / 2)) / (count - 1)
-    odd = recent[newest & (count >= 15) & (others > 1e-6) & (departure > SUSPECT_SPREADS * others)]
-    return [
-        Suspect(
-            period(row),
-            pd.Index([row.Index]),
-            f"{row.series} {row.variable} for {period(row)} was held back: {row.value:g} differs by "
-            f"{change[row.Index]:+.2f} from a year earlier, far beyond that series' usual changes.",
-        )
-        for row in odd.itertuples()
-    ]

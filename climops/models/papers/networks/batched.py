@@ -101,7 +101,8 @@ def fit(
     Returns the function from `[network, sample, inputs]` to `[network, sample]`.
     """
     tf, inputs = trainer.tensorflow(), samples[0][0].shape[1]
-    architecture, kinds = architectures[0], list(zip(cycle(architectures), seeds or [0] * len(samples)))
+    architecture = architectures[0]
+    kinds = list(zip(cycle(architectures), seeds or [0] * len(samples)))
     starts = {(each, seed): each.initial(np.random.default_rng(seed), inputs) for each, seed in set(kinds)}
     size = max(1, WEIGHTS_PER_GRAPH // sum(weight.size for weight in starts[kinds[0]].values()))
     parts = [slice(at, at + size) for at in range(0, len(samples), size)]
@@ -111,17 +112,21 @@ def fit(
 
     def trained(part: slice) -> Weights:
         longest = max(len(y) for _, y in samples[part])
-        x, y, share = (np.zeros((len(samples[part]), longest, *more), "float32") for more in ([inputs], [], []))
+        x = np.zeros((len(samples[part]), longest, inputs), "float32")
+        y = np.zeros(x.shape[:2], "float32")
+        share = np.zeros_like(y)  # of each sample in its network's loss; padding has none
         for at, (own_x, own_y) in enumerate(samples[part]):
-            x[at, : len(own_y)], y[at, : len(own_y)], share[at, : len(own_y)] = own_x, own_y, 1 / len(own_y)
+            x[at, : len(own_y)] = own_x
+            y[at, : len(own_y)] = own_y
+            share[at, : len(own_y)] = 1 / len(own_y)
         start = {name: np.stack([starts[kind][name] for kind in kinds[part]]) for name in starts[kinds[0]]}
         batch = [tuple(map(tf.constant, (x, y, share)))]
-        result = trainer.train(
-            start, loss, trainer.Plan("Adam", rate, epochs, lambda epoch: batch, label=f"{len(x)} networks")
-        )
-        return {name: tf.constant(result[name]) for name in start}
+        plan = trainer.Plan("Adam", rate, epochs, lambda epoch: batch, label=f"{len(x)} networks")
+        result = trainer.train(trainer.NetworkFit(start), loss, plan)
+        return {name: tf.constant(value) for name, value in result.weights.items()}
 
-    graphs, forward = [trained(part) for part in parts], tf.function(architecture.forward, autograph=False)
+    graphs = [trained(part) for part in parts]
+    forward = tf.function(architecture.forward, autograph=False)
     return lambda x: np.concatenate(
         [forward(weights, tf.constant(x[part], "float32")) for weights, part in zip(graphs, parts, strict=True)]
     ).astype(float)

@@ -4,7 +4,7 @@ All four gates come from one convolution over input and state, where Keras runs 
 network needs only NumPy.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,9 +12,11 @@ import numpy as np
 from scipy.special import expit
 
 from climops.models.papers.networks import trainer
-from climops.models.papers.networks.trainer import Weights
+from climops.models.papers.networks.trainer import NetworkFit, Weights
 
-STEPS_IN, STEPS_OUT, FILTERS, DENSE, DROPOUT, LEAK = 24, 12, 16, (8, 4, 1), 0.4, 0.3
+STEPS_IN, STEPS_OUT = 24, 12
+FILTERS, DENSE = 16, (8, 4, 1)
+DROPOUT, LEAK = 0.4, 0.3
 EPOCHS, RATE = 300, 0.001  # the paper stops at 100 epochs, but short records are still improving then
 VALIDATION_SHARE = 34 / 434  # the paper's
 OFFSET, SPAN = 80, 160
@@ -67,14 +69,13 @@ class Network:
         # The input comes in once for each mask, and reaches only that mask's gates.
         own_gate = np.repeat(np.eye(keep.shape[-1], dtype="float32"), 4 * FILTERS // keep.shape[-1], axis=1)
         kernel = tf.concat([weights["kernel"][:, :, :1] * own_gate, weights["kernel"][:, :, 1:]], axis=2)
+        padding = [[0, 0], [1, 1], [0, 0] if self.wraps else [1, 1], [0, 0]]
         for step in range(STEPS_IN + STEPS_OUT - 1):
             joined = tf.concat([frames[step] * keep[max(0, step + 1 - STEPS_IN)], state], axis=-1)
             if self.wraps:
                 joined = tf.concat([joined[:, :, -1:], joined, joined[:, :, :1]], axis=2)
-            padding = [[0, 0], [1, 1], [1 - self.wraps] * 2, [0, 0]]
-            state, cell = trainer.lstm_step(
-                tf.nn.bias_add(tf.nn.conv2d(joined, kernel, 1, padding), weights["bias"]), cell
-            )
+            gates = tf.nn.bias_add(tf.nn.conv2d(joined, kernel, 1, padding), weights["bias"])
+            state, cell = trainer.lstm_step(gates, cell)
             if step >= STEPS_IN - 1:
                 value = tf.reshape(state, (-1, FILTERS))
                 for layer in range(len(DENSE)):
@@ -106,9 +107,7 @@ class Network:
         split = -max(1, round(VALIDATION_SHARE * len(filled)))
         return [part[:split] for part in parts], [part[split:] for part in parts]
 
-    def train(
-        self, frames: np.ndarray, start: Mapping[str, np.ndarray] | None = None, deadline: float = np.inf
-    ) -> dict[str, np.ndarray]:
+    def train(self, frames: np.ndarray, start: NetworkFit | None = None, deadline: float = np.inf) -> NetworkFit:
         tf = trainer.tensorflow()
         (inputs, targets, counts), (check_inputs, *check) = self.windows(frames)
 
@@ -121,10 +120,11 @@ class Network:
         checked = tf.function(
             lambda weights: self.loss(weights, tf.constant(check_inputs), KEEP_ALL, *map(tf.constant, check))
         )
-        if not start:
-            start = initial()
+        if start is None:
+            weights = initial()
             # From zero, half of all starts give negative outputs, where the cross-entropy has no gradient.
-            start[f"shift{len(DENSE) - 1}"] += targets.mean()
+            weights[f"shift{len(DENSE) - 1}"] += targets.mean()
+            start = NetworkFit(weights)
         plan = trainer.Plan(
             "RMSprop", RATE, EPOCHS, batches, lambda weights: float(checked(weights)), deadline, label="ConvLSTM"
         )
@@ -137,7 +137,8 @@ class Network:
         state = cell = np.zeros((rows, columns, FILTERS), "float32")
         padded = np.zeros((rows + 2, columns + 2, 1 + FILTERS), "float32")
         for step in range(STEPS_IN + steps - 1):
-            padded[1:-1, 1:-1, 0], padded[1:-1, 1:-1, 1:] = sequence[step], state
+            padded[1:-1, 1:-1, 0] = sequence[step]
+            padded[1:-1, 1:-1, 1:] = state
             if self.wraps:
                 padded[:, 0], padded[:, -1] = padded[:, -2], padded[:, 1]
             patches = np.concatenate(

@@ -5,11 +5,12 @@ import os
 import time
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from climops.core.progress import bar
+from climops.models.model import Fit
 
 Weights = Mapping[str, Any]
 STOP_PATIENCE, SLOW_PATIENCE, SLOW_FACTOR = 10, 5, 0.3
@@ -71,22 +72,50 @@ class Plan:
     label: str = "Training"
 
 
-def train(start: Mapping[str, np.ndarray], loss: Callable[..., Any], plan: Plan) -> dict[str, np.ndarray]:
-    """Minimise `loss(weights, *batch)`. Given its own unfinished result as `start`, it carries on exactly.
+class Epoch(NamedTuple):
+    seconds: float
+    rate: float
+    validation_loss: float
 
-    The result holds the weights, and `log`: each epoch's seconds, learning rate and validation loss.
+
+@dataclass(frozen=True)
+class NetworkFit(Fit):
+    """A trained network.
+
+    Attributes:
+        weights: The best so far.
+        paused: If training ran out of time, the latest weights and the optimiser's state, end to end.
     """
+
+    weights: Mapping[str, np.ndarray]
+    log: tuple[Epoch, ...] = ()
+    paused: np.ndarray | None = None
+
+    @property
+    def finished(self) -> bool:
+        return self.paused is None
+
+    def to_arrays(self) -> dict[str, np.ndarray]:
+        paused = {} if self.paused is None else {"paused": self.paused}
+        return {**self.weights, **paused, "log": np.array(self.log), "unfinished": np.array(not self.finished)}
+
+    @classmethod
+    def from_arrays(cls, arrays: Mapping[str, np.ndarray]) -> Self:
+        weights = {name: array for name, array in arrays.items() if name not in ("log", "unfinished", "paused")}
+        return cls(weights, tuple(Epoch(*row) for row in arrays["log"]), arrays.get("paused"))
+
+
+def train(start: NetworkFit, loss: Callable[..., Any], plan: Plan) -> NetworkFit:
+    """Minimise `loss(weights, *batch)`. Given its own unfinished result as `start`, it carries on exactly."""
     tf = tensorflow()
-    log = list(start["log"]) if start.get("unfinished") else []
-    best = {name: value for name, value in start.items() if name not in ("log", "unfinished", "paused")}
-    weights = {name: tf.Variable(value) for name, value in best.items()}
+    weights = {name: tf.Variable(value) for name, value in start.weights.items()}
     optimizer = tf.keras.optimizers.get({"class_name": plan.optimizer, "config": {"learning_rate": plan.rate}})
     optimizer.build(list(weights.values()))
     state = [*weights.values(), *optimizer.variables]
-    if log:
-        ends = np.cumsum([np.size(variable.numpy()) for variable in state])
-        for variable, values in zip(state, np.split(start["paused"], ends[:-1]), strict=True):
-            variable.assign(values.reshape(variable.shape).astype(variable.numpy().dtype))
+    best, log = start.weights, []
+    if start.paused is not None:
+        _restore(state, start.paused)
+        log = list(start.log)
 
     @tf.function(autograph=False)
     def step(*batch: Any) -> None:
@@ -94,26 +123,30 @@ def train(start: Mapping[str, np.ndarray], loss: Callable[..., Any], plan: Plan)
             value = loss(weights, *batch)
         optimizer.apply(tape.gradient(value, list(weights.values())), list(weights.values()))
 
-    unfinished = False
+    def latest() -> dict[str, np.ndarray]:
+        return {name: value.numpy() for name, value in weights.items()}
+
     for epoch in bar(range(len(log), plan.epochs), plan.label):
         began = time.monotonic()
         for batch in plan.batches(epoch):
             step(*batch)
         if plan.validation is None:
             continue
-        checked = plan.validation(weights)
-        waited = (
-            0 if not log or checked < min(row[2] for row in log) else epoch - int(np.argmin([row[2] for row in log]))
-        )
-        if waited == 0:
-            best = {name: value.numpy() for name, value in weights.items()}
-        elif waited % SLOW_PATIENCE == 0:
+        losses = [*(earlier.validation_loss for earlier in log), plan.validation(weights)]
+        epochs_since_best = epoch - int(np.argmin(np.nan_to_num(losses, nan=np.inf)))
+        if epochs_since_best == 0:
+            best = latest()
+        elif epochs_since_best % SLOW_PATIENCE == 0:
             optimizer.learning_rate.assign(optimizer.learning_rate * SLOW_FACTOR)
-        log.append((time.monotonic() - began, float(optimizer.learning_rate.numpy()), checked))
-        if waited >= STOP_PATIENCE or (unfinished := time.monotonic() > plan.deadline and epoch + 1 < plan.epochs):
+        log.append(Epoch(time.monotonic() - began, float(optimizer.learning_rate.numpy()), losses[-1]))
+        if epochs_since_best >= STOP_PATIENCE:
             break
-    if plan.validation is None:
-        best = {name: value.numpy() for name, value in weights.items()}
-    if unfinished:
-        best["paused"] = np.concatenate([np.ravel(variable.numpy()) for variable in state])
-    return best | {"log": np.array(log), "unfinished": np.array(unfinished)}
+        if time.monotonic() > plan.deadline and epoch + 1 < plan.epochs:
+            return NetworkFit(best, tuple(log), np.concatenate([np.ravel(variable.numpy()) for variable in state]))
+    return NetworkFit(best if plan.validation else latest(), tuple(log))
+
+
+def _restore(variables: list[Any], paused: np.ndarray) -> None:
+    ends = np.cumsum([np.size(variable.numpy()) for variable in variables])
+    for variable, values in zip(variables, np.split(paused, ends[:-1]), strict=True):
+        variable.assign(values.reshape(variable.shape).astype(variable.numpy().dtype))

@@ -41,13 +41,11 @@ class Algorithm:
         return _load(self.library)
 
 
-ALPHA, TREES, RATE, DEPTH, SEED = (
-    np.logspace(-3, 1, 13).tolist(),
-    (10, 25, 50),
-    (0.03, 0.1, 0.3),
-    (1, 2, 3, 5, 8),
-    {"random_state": [0]},
-)
+ALPHA = np.logspace(-3, 1, 13).tolist()
+TREES = (10, 25, 50)
+RATE = (0.03, 0.1, 0.3)
+DEPTH = (1, 2, 3, 5, 8)
+SEED = {"random_state": [0]}
 LINEAR = "sklearn.linear_model."
 REGRESSORS: dict[str, tuple[str, Space]] = {
     "ADA": (
@@ -178,7 +176,8 @@ def _prophet(estimator: Any, values: np.ndarray, steps: int, **choices: Any) -> 
     return model.predict(days[len(values) :]).yhat
 
 
-FORMS, TSA = {"form": ("level", "trend", "damped")}, "statsmodels.tsa."
+FORMS = {"form": ("level", "trend", "damped")}
+TSA = "statsmodels.tsa."
 BATS = {"use_trend": (True, False), "use_damped_trend": [False]}
 TIME_SERIES = (
     Algorithm("AAR", "pmdarima.auto_arima", {}, lambda f, y, n: f(y, seasonal=False, max_p=3, max_q=3).predict(n)),

@@ -1,4 +1,4 @@
-"""The random search: every algorithm and preparation, at every origin, cached so that it can resume."""
+"""The random search: every algorithm and preparation, at every split, cached so that it can resume."""
 
 import warnings
 from collections.abc import Sequence
@@ -11,7 +11,7 @@ import joblib
 import numpy as np
 
 from climops.core.cluster import spread
-from climops.core.hashing import digest, file_hash
+from climops.core.hashing import file_hash, short_hash
 from climops.core.progress import bar, log
 from climops.models.papers import transforms
 from climops.models.papers.tournament import algorithms
@@ -31,56 +31,57 @@ class Entry:
 
 @dataclass
 class Results:
-    """Each entry's forecasts by origin, where an origin counts the values that it may see."""
+    """Each entry's forecasts by split. A split is the number of values that it was trained on."""
 
     values: np.ndarray
     forecasts: dict[Entry, dict[int, np.ndarray]] = field(default_factory=dict)
     failures: dict[tuple[str, str], str] = field(default_factory=dict)
 
-    def misses(self, entry: Entry, origin: int, steps: int) -> np.ndarray:
-        return self.forecasts[entry][origin][:steps] - self.values[origin : origin + steps]
+    def misses(self, entry: Entry, split: int, steps: int) -> np.ndarray:
+        return self.forecasts[entry][split][:steps] - self.values[split : split + steps]
 
-    def error(self, entry: Entry, origins: Sequence[int], steps: int) -> float:
-        """The mean over the origins of the RMSE."""
-        return float(np.mean([np.sqrt(np.mean(self.misses(entry, origin, steps) ** 2)) for origin in origins]))
+    def error(self, entry: Entry, splits: Sequence[int], steps: int) -> float:
+        """The mean over the splits of the RMSE."""
+        return float(np.mean([np.sqrt(np.mean(self.misses(entry, split, steps) ** 2)) for split in splits]))
 
 
-def forecast(entry: Entry, values: np.ndarray, origin: int, steps: int, learnt: Any = None) -> np.ndarray:
-    """`steps` values after the first `origin`. Only a regression sees later values, as its lags."""
-    algorithm, choices, preparation = (ALGORITHMS[entry.family, entry.code], dict(entry.choices), entry.preparation)
+def forecast(
+    entry: Entry, values: np.ndarray, split: int, steps: int, learnt: transforms.Transform | None = None
+) -> np.ndarray:
+    """`steps` values after the first `split`. Only a regression sees later values, as its lags."""
+    algorithm = ALGORITHMS[entry.family, entry.code]
+    choices, preparation = dict(entry.choices), entry.preparation
     estimator = algorithm.estimator
     with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
-        prepare, undo = learnt or preparation.learn(values[:origin])
+        prepare, undo = learnt or preparation.learn(values[:split])
         if algorithm.ahead:
-            path = undo(np.asarray(algorithm.ahead(estimator, prepare(values[:origin]), steps, **choices), float))
-            return values[origin - 1] + path.cumsum() if preparation.differenced else path
-        seen = values[: origin + steps]
+            path = undo(np.asarray(algorithm.ahead(estimator, prepare(values[:split]), steps, **choices), float))
+            return values[split - 1] + path.cumsum() if preparation.differenced else path
+        seen = values[: split + steps]
         x, y = transforms.windows(prepare(seen), choices.pop("window"))
-        later = len(seen) - origin
+        later = len(seen) - split
         path = undo(estimator(**choices).fit(x[:-later], y[:-later]).predict(x[-later:]).astype(float))
-        return seen[origin - 1 : -1] + path if preparation.differenced else path
+        return seen[split - 1 : -1] + path if preparation.differenced else path
 
 
 def contest(
-    values: np.ndarray, origins: Sequence[int], steps: int, draws: int, job: tuple[str, str, Preparation]
+    values: np.ndarray, splits: Sequence[int], steps: int, draws: int, job: tuple[str, str, Preparation]
 ) -> Results:
     """One algorithm under one preparation. A candidate that fails is noted, and the rest go on."""
     import sklearn
     from sklearn.model_selection import ParameterSampler
 
-    results, (family, code, preparation) = Results(values), job
-    learnt = {origin: preparation.learn(values[:origin]) for origin in origins}
-    with warnings.catch_warnings(action="ignore"):
-        candidates = list(
-            ParameterSampler(
-                {name: list(each) for name, each in ALGORITHMS[family, code].space.items()}, draws, random_state=0
-            )
-        )
+    family, code, preparation = job
+    results = Results(values)
+    learnt = {split: preparation.learn(values[:split]) for split in splits}
+    space = {name: list(values) for name, values in ALGORITHMS[family, code].space.items()}
+    with warnings.catch_warnings(action="ignore"):  # a space may be smaller than `draws`
+        candidates = list(ParameterSampler(space, draws, random_state=0))
     for choices in candidates:
         entry = Entry(family, code, preparation, tuple(sorted(choices.items())))
         try:
             with sklearn.config_context(assume_finite=True, skip_parameter_validation=True):
-                paths = {origin: forecast(entry, values, origin, steps, learnt[origin]) for origin in origins}
+                paths = {split: forecast(entry, values, split, steps, learnt[split]) for split in splits}
             if not all((np.abs(path) < 1e6).all() for path in paths.values()):
                 raise ValueError("its forecast is not finite")
             results.forecasts[entry] = paths
@@ -94,7 +95,7 @@ def contest(
 def run(
     values: np.ndarray,
     entrants: Sequence[Algorithm],
-    origins: Sequence[int],
+    splits: Sequence[int],
     steps: int,
     draws: int,
     scheduler: str | None = None,
@@ -103,11 +104,11 @@ def run(
 ) -> Results:
     jobs = [(algorithm.family, algorithm.code, preparation) for algorithm in entrants for preparation in preparations]
     code = [file_hash(Path(str(file))) for file in (__file__, algorithms.__file__, transforms.__file__)]
-    terms = digest([values.tolist(), list(origins), steps, draws, code])
+    terms = short_hash([values.tolist(), list(splits), steps, draws, code])
     remembered = joblib.Memory(cache, verbose=0).cache(_remembered, ignore=["results"])
     found = {job: remembered(terms, job, None) for job in jobs if remembered.check_call_in_cache(terms, job, None)}
     due = [job for job in jobs if job not in found]
-    outcomes = spread(partial(contest, values, origins, steps, draws), due, scheduler, processes=True) if due else []
+    outcomes = spread(partial(contest, values, splits, steps, draws), due, scheduler, processes=True) if due else []
     for job, outcome in zip(due, bar(outcomes, "Tournament", len(due)), strict=True):
         found[job] = remembered(terms, job, outcome) if outcome.forecasts else outcome
     results = Results(values)

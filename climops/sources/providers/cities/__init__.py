@@ -3,19 +3,21 @@
 import numpy as np
 import pandas as pd
 
-from climops.sources.base import Source
+from climops.core.periods import MONTHS_A_YEAR
+from climops.core.tidy import row_ids
 from climops.sources.providers.cities.client import fetch
-from climops.sources.providers.cities.readers import combine, read
+from climops.sources.providers.cities.readers import combine, read, read_days
+from climops.sources.source import Source
 from climops.sources.validation import rules
+from climops.sources.validation.suspects import newest_outliers
 
 ORDER_TOLERANCE_C = 0.101  # rounding
 
 
 def _below_colder_variable(table: pd.DataFrame) -> np.ndarray:
     """How far a mean or maximum is below the minimum, or a maximum below the mean, of the same period."""
-    when = (table.series.cat.codes.astype("int64") * 10**4 + table.year) * 13 + table.month
-    slot, periods = pd.factorize(when)
-    warmest, shortfall = np.full(len(periods), np.nan), np.full(len(table), np.nan)
+    slot, slots = pd.factorize(row_ids(table, ["series", "step", "period"]))
+    warmest, shortfall = np.full(len(slots), np.nan), np.full(len(table), np.nan)
     for variable in ("tmin", "tmean", "tmax"):
         rows = (table.variable == variable).to_numpy()
         values = table.value.to_numpy()[rows]
@@ -36,6 +38,7 @@ SOURCE = Source(
     max_megabytes=1000,
     fetch=fetch,
     read=read,
+    read_days=read_days,
     combine=combine,
     rules=(
         rules.within(-80, 55, "°C"),
@@ -47,10 +50,10 @@ SOURCE = Source(
             "{row.series} has minimum, mean and maximum out of order in {period}",
         ),
         # Stations close for years at a time; the forecast widens for that. A longer gap is a mistyped year.
-        rules.gaps_up_to(12 * 60),
+        rules.gaps_up_to(60 * MONTHS_A_YEAR),
         rules.NO_DUPLICATES,
         rules.keeps_history(),
     ),
-    suspects=rules.newest_outliers,
+    suspects=newest_outliers,
     may_drop_series=True,
 )

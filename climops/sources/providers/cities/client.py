@@ -3,11 +3,11 @@
 import time
 from datetime import date, timedelta
 from functools import partial
-from itertools import zip_longest
+from itertools import chain, zip_longest
 from pathlib import Path
 
 from climops.core.errors import NotYetError
-from climops.core.periods import first_day, label, last_day, last_ended
+from climops.core.periods import Month
 from climops.core.progress import log
 from climops.settings import Place
 from climops.sources.providers.cities import readers
@@ -20,6 +20,7 @@ ERA5_START = date(1940, 1, 1)
 DAY = timedelta(days=1)
 # Thirty years of the 20 default cities fit into Open-Meteo's first hour, so all get a forecast at once.
 OPEN_METEO_MONTHS = 360
+CDS_MONTHS = 10**6  # any span; the CDS says when one is too large
 WINDOWS_S = (60, 3600, 86400)
 
 
@@ -27,42 +28,37 @@ def fetch(pull: Pull) -> None:
     places = resolve(pull.settings.cities)
     if pull.settings.cds_key:
         dataset = cds.Dataset(pull, DATASET)
-        provider, download, suffix, size = readers.CDS, partial(_from_cds, dataset), ".nc", 10**6
-        newest = last_ended(dataset.newest_day())  # a local month can end on the next UTC day
+        provider, download, suffix = readers.CDS, partial(_from_cds, dataset), ".nc"
+        months_a_request = CDS_MONTHS
+        newest = Month.last_ended(dataset.newest_day())  # a local month can end on the next UTC day
     else:
-        provider, download, suffix, size = (
-            readers.OPEN_METEO,
-            partial(_from_open_meteo, pull),
-            ".json",
-            OPEN_METEO_MONTHS,
-        )
-        newest = last_ended(pull.today - cds.USUAL_DELAY)
+        provider, download, suffix = readers.OPEN_METEO, partial(_from_open_meteo, pull), ".json"
+        months_a_request = OPEN_METEO_MONTHS
+        newest = Month.last_ended(pull.today - cds.USUAL_DELAY)
     listed = [place.model_dump() for place in places]
     pull.replace(*(file for file in pull.files.values() if file.meta.get("place") in listed))
-    records = [
-        spans.Record(
-            pull,
-            {"place": place.model_dump(), "provider": provider},
-            newest,
-            partial(download, place),
-            readers.read,
-            suffix,
-        )
-        for place in places
-    ]
-    queues = [
-        [(record, run[max(0, stop - size) : stop]) for run in record.wanted() for stop in range(len(run), 0, -size)]
-        for record in records
-    ]
+
+    def archive_of(place: Place) -> spans.Archive:
+        identity = {"place": place.model_dump(), "provider": provider}
+        return spans.Archive(pull, identity, newest, partial(download, place), readers.read, suffix)
+
+    archives = [archive_of(place) for place in places]
+    queues = [[(archive, span) for span in _requests(archive, months_a_request)] for archive in archives]
     # Every city's newest span comes before any city's older ones.
-    for record, span in (job for turn in zip_longest(*queues) for job in turn if job):
-        log.info("Downloading %s, %s to %s", record.identity["place"]["name"], label(span[0]), label(span[-1]))
-        record.get(span)
-    pull.replace(*(file for record in records for file in record.files()))
+    for archive, span in filter(None, chain.from_iterable(zip_longest(*queues))):
+        name = archive.identity["place"]["name"]
+        log.info("Downloading %s, %s to %s", name, Month(span[0]).label, Month(span[-1]).label)
+        archive.get(span)
+    pull.replace(*(file for archive in archives for file in archive.files()))
+
+
+def _requests(archive: spans.Archive, size: int) -> list[range]:
+    """The months that are wanted, in spans of at most `size`, newest first."""
+    return [run[max(0, stop - size) : stop] for run in archive.wanted() for stop in range(len(run), 0, -size)]
 
 
 def _from_cds(dataset: cds.Dataset, place: Place, span: range) -> Path:
-    start, end = max(first_day(span[0]) - DAY, ERA5_START), last_day(span[-1]) + DAY
+    start, end = max(Month(span[0]).first_day - DAY, ERA5_START), Month(span[-1]).last_day + DAY
     return dataset.retrieve(
         {
             "variable": ["2m_temperature"],
@@ -74,7 +70,7 @@ def _from_cds(dataset: cds.Dataset, place: Place, span: range) -> Path:
 
 
 def _from_open_meteo(pull: Pull, place: Place, span: range) -> Path:
-    start, end = first_day(span[0]), last_day(span[-1])
+    start, end = Month(span[0]).first_day, Month(span[-1]).last_day
     query = {
         "latitude": place.lat,
         "longitude": (place.lon + 180) % 360 - 180,

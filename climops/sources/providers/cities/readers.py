@@ -9,35 +9,49 @@ import numpy as np
 import pandas as pd
 
 from climops.core.errors import UnreadableError
-from climops.sources.base import KEY, RawFile, concat, ends, row_ids, tidy
+from climops.core.files import RawFile
+from climops.core.periods import Step, months_of
+from climops.core.tidy import KEY, concat, end_months, row_ids
 from climops.sources.formats import netcdf, text
+from climops.sources.providers.cities import dated
+from climops.sources.providers.cities.dated import TABLE, VARIABLES, CityRows
 from climops.sources.transport import spans
 
-CDS, OPEN_METEO, TABLE = "ERA5 (CDS)", "ERA5 (Open-Meteo)", "table"
-VARIABLES = ("tmean", "tmin", "tmax")
-OPEN_METEO_NAMES = {f"temperature_2m_{variable[1:]}": variable for variable in VARIABLES}
-MIN_SHARE_OF_DAYS = 0.8
+CDS, OPEN_METEO = "ERA5 (CDS)", "ERA5 (Open-Meteo)"
+OPEN_METEO_NAMES = {"temperature_2m_mean": "tmean", "temperature_2m_min": "tmin", "temperature_2m_max": "tmax"}
+NOON = 12
 MAX_CELL_DISTANCE = 0.5  # degrees; ERA5's cells are 0.25 apart
 
 
 def read(file: RawFile) -> pd.DataFrame:
+    table = concat([rows.tidy_means() for rows in _parse(file)])
+    if table.empty and not file.meta:
+        raise UnreadableError("it holds no whole month or year")
+    return _as_asked_for(file, table)
+
+
+def read_days(file: RawFile) -> pd.DataFrame:
+    return _as_asked_for(file, concat([rows.tidy_days() for rows in _parse(file)]))
+
+
+def _as_asked_for(file: RawFile, table: pd.DataFrame) -> pd.DataFrame:
+    if "first" in file.meta:
+        table = table[end_months(table).between(file.meta["first"], file.meta["last"])]
+    return table.assign(arrival=spans.arrival(file))
+
+
+def _parse(file: RawFile) -> list[CityRows]:
     if text.starts_with(file.path, b"PK"):
         with text.members(file.path) as streams:
             contents = [stream.read() for stream in streams]
         zipped_text = contents and not contents[0].startswith(netcdf.SIGNATURES)
-        table = concat([_text(file, data) for data in contents]) if zipped_text else _netcdf(file)
-    elif text.starts_with(file.path, *netcdf.SIGNATURES):
-        table = _netcdf(file)
-    else:
-        table = _text(file, file.path.read_bytes())
-    if table.empty and not file.meta:
-        raise UnreadableError("it holds no whole month or year")
-    if "first" in file.meta:
-        table = table[ends(table).between(file.meta["first"], file.meta["last"])]
-    return table.assign(arrival=spans.arrival(file))
+        return [_text(file, data) for data in contents] if zipped_text else [_netcdf(file)]
+    if text.starts_with(file.path, *netcdf.SIGNATURES):
+        return [_netcdf(file)]
+    return [_text(file, file.path.read_bytes())]
 
 
-def _text(file: RawFile, data: bytes) -> pd.DataFrame:
+def _text(file: RawFile, data: bytes) -> CityRows:
     content = text.decode(data)
     if re.match(r"\s*[{\[]", content):
         return _open_meteo_json(file, json.loads(content))
@@ -53,7 +67,7 @@ def _text(file: RawFile, data: bytes) -> pd.DataFrame:
     return _cds_csv(file, cells) if "valid_time" in cells else _open_meteo_csv(file, above, cells)
 
 
-def _plain_table(cells: pd.DataFrame) -> pd.DataFrame:
+def _plain_table(cells: pd.DataFrame) -> CityRows:
     cells = cells.rename(columns={"latitude": "lat", "longitude": "lon"})
     columns = {f"{variable}_c": variable for variable in VARIABLES if f"{variable}_c" in cells}
     if not columns:
@@ -65,64 +79,27 @@ def _plain_table(cells: pd.DataFrame) -> pd.DataFrame:
         .assign(city=text.labels(cells.city))
     )
     if "date" in cells:
-        return _from_dates(rows.assign(date=text.dates(cells.date)), TABLE)
-    rows["year"], rows["month"] = (text.years(cells.year), text.month_numbers(cells.month) if "month" in cells else 0)
-    if "day" in cells:
-        written = rows.year.astype(str) + "-" + rows.month.astype(str) + "-" + cells.day.astype(str)
-        return _from_dates(rows.assign(date=text.dates(written)), TABLE)
-    return _long(rows, TABLE)
+        return dated.of_any_dates(rows.assign(date=text.dates(cells.date)))
+    year = text.years(cells.year)
+    if "month" not in cells:
+        return CityRows(TABLE, means=rows.assign(step=Step.YEAR, period=year))
+    number = text.month_numbers(cells.month)
+    if "day" not in cells:
+        return CityRows(TABLE, means=rows.assign(step=Step.MONTH, period=months_of(year, number)))
+    written = year.astype(str) + "-" + number.astype(str) + "-" + cells.day.astype(str)
+    return dated.of_any_dates(rows.assign(date=text.dates(written)))
 
 
-def _long(rows: pd.DataFrame, provider: str) -> pd.DataFrame:
-    where = {name: rows[name].astype("float32") for name in ("lat", "lon")}
-    return concat(
-        [
-            tidy(rows.city, name, rows.year, rows.month, rows[name], provider, **where)
-            for name in VARIABLES
-            if name in rows
-        ]
-    )
-
-
-def _from_dates(rows: pd.DataFrame, provider: str, *, daily: bool = False) -> pd.DataFrame:
-    """Monthly means of daily rows. A city with one date a month, or a year, already holds means."""
-    if (twice := rows.duplicated(["city", "date"])).any():
-        row = rows[twice].iloc[0]
-        raise UnreadableError(f"{row.city} has {row.date:%Y-%m-%d} more than once; expected one row a day")
-    rows = rows.assign(year=rows.date.dt.year, month=rows.date.dt.month)
-    by_city = rows.groupby("city", observed=True)
-    per_month, per_year = (
-        rows.groupby(["city", *keys], observed=True)
-        .date.transform("size")
-        .groupby(rows.city, observed=True)
-        .transform("max")
-        for keys in (["year", "month"], ["year"])
-    )
-    is_mean = (per_month == 1) & (not daily)
-    means = rows[is_mean].assign(month=rows.month.where(per_year > 1, 0)[is_mean])
-    # The month in which a record stops is still filling up, however many days it has.
-    ended = rows.date + pd.offsets.MonthEnd(0) <= by_city.date.transform("max")
-    days = rows[~is_mean & ended]
-    variables = [name for name in VARIABLES if name in rows]
-    months = days.groupby(["city", "year", "month"], observed=True)
-    length = months.date.first().dt.days_in_month
-    enough = months[variables].count().ge(length * (MIN_SHARE_OF_DAYS if provider == TABLE else 0.96), axis=0)
-    monthly = months[variables].mean().where(enough).join(months[["lat", "lon"]].first()).reset_index()
-    return concat([_long(means, provider), _long(monthly, provider)])
-
-
-def _point(file: RawFile, days: pd.DataFrame, lat: float, lon: float, provider: str) -> pd.DataFrame:
+def _point(file: RawFile, days: pd.DataFrame, lat: float, lon: float, provider: str) -> CityRows:
     """A provider's file has no city in it: the name is the one asked for, or else the file's."""
     place = file.meta.get("place", {"name": PurePath(file.name).stem, "lat": lat, "lon": lon})
     lon = (lon + 180) % 360 - 180
     if max(abs(lat - place["lat"]), abs((lon - place["lon"] + 180) % 360 - 180)) > MAX_CELL_DISTANCE:
         raise UnreadableError(f"it is for {lat:g}, {lon:g}, which is not where {place['name']} is")
-    return _from_dates(
-        days.assign(city=place["name"], lat=lat, lon=lon), file.meta.get("provider", provider), daily=True
-    )
+    return dated.of_days(days.assign(city=place["name"], lat=lat, lon=lon), file.meta.get("provider", provider))
 
 
-def _open_meteo(file: RawFile, days: pd.DataFrame, units: dict[str, str], lat: float, lon: float) -> pd.DataFrame:
+def _open_meteo(file: RawFile, days: pd.DataFrame, units: dict[str, str], lat: float, lon: float) -> CityRows:
     names = [name for name in OPEN_METEO_NAMES if name in days]
     if not names:
         raise UnreadableError("it holds no daily temperature_2m_mean, _min or _max")
@@ -134,7 +111,7 @@ def _open_meteo(file: RawFile, days: pd.DataFrame, units: dict[str, str], lat: f
     return _point(file, values, lat, lon, "Open-Meteo")
 
 
-def _open_meteo_json(file: RawFile, reply: Any) -> pd.DataFrame:
+def _open_meteo_json(file: RawFile, reply: Any) -> CityRows:
     if isinstance(reply, list):
         raise UnreadableError("it holds several places; save one file for each")
     if "daily" not in reply:
@@ -144,7 +121,7 @@ def _open_meteo_json(file: RawFile, reply: Any) -> pd.DataFrame:
     )
 
 
-def _open_meteo_csv(file: RawFile, above: str, cells: pd.DataFrame) -> pd.DataFrame:
+def _open_meteo_csv(file: RawFile, above: str, cells: pd.DataFrame) -> CityRows:
     _, header = text.read_table(
         above or "\n", lambda names: "latitude" in names, "latitude and longitude above the days"
     )
@@ -154,20 +131,21 @@ def _open_meteo_csv(file: RawFile, above: str, cells: pd.DataFrame) -> pd.DataFr
     return _open_meteo(file, days, {name: column for column, name in columns.items()}, lat, lon)
 
 
-def _cds_csv(file: RawFile, cells: pd.DataFrame) -> pd.DataFrame:
+def _cds_csv(file: RawFile, cells: pd.DataFrame) -> CityRows:
     if "t2m" not in cells:
         held = [name for name in cells if name not in ("valid_time", "latitude", "longitude")]
         raise UnreadableError(f"it holds {', '.join(held)}, not air temperature")
     values = text.numbers(cells[["t2m", "latitude", "longitude"]])
     clock = cells.valid_time.astype(str).str.extract(r"[T ](\d{1,2}):\d\d(?::\d\d)?\s*([AaPp](?=[Mm]))?")
     hour = clock[0].fillna("0").astype(int)
-    hour = hour.where(clock[1].isna(), hour % 12 + 12 * (clock[1].str.lower() == "p"))
+    half_day = clock[1].str.lower().map({"a": 0, "p": NOON})
+    hour = hour.where(half_day.isna(), hour % NOON + half_day)
     when = text.dates(cells.valid_time) + pd.to_timedelta(hour, unit="h")
     hourly = pd.Series(values.t2m.to_numpy() - netcdf.ZERO_CELSIUS, index=when)
     return _from_hours(file, hourly, values.latitude.iloc[0], values.longitude.iloc[0])
 
 
-def _netcdf(file: RawFile) -> pd.DataFrame:
+def _netcdf(file: RawFile) -> CityRows:
     with netcdf.temperature(file.path, netcdf.AIR) as data:
         if data.sizes["latitude"] * data.sizes["longitude"] > 1:
             raise UnreadableError("it is a grid, not one city's series; grids go in the grid folder")
@@ -175,7 +153,7 @@ def _netcdf(file: RawFile) -> pd.DataFrame:
     return _from_hours(file, point.to_series().astype(float), float(point.latitude), float(point.longitude))
 
 
-def _from_hours(file: RawFile, hourly: pd.Series, lat: float, lon: float) -> pd.DataFrame:
+def _from_hours(file: RawFile, hourly: pd.Series, lat: float, lon: float) -> CityRows:
     """Mean, minimum and maximum of each whole local day. Local time is solar time, to the nearest hour."""
     if hourly.index.has_duplicates:
         raise UnreadableError(f"it has {hourly.index[hourly.index.duplicated()][0]} more than once")
@@ -188,7 +166,7 @@ def _from_hours(file: RawFile, hourly: pd.Series, lat: float, lon: float) -> pd.
 def combine(tables: list[pd.DataFrame]) -> pd.DataFrame:
     """One provider for each city, never a splice: the one with the freshest and longest record."""
     table = concat([table.assign(file=np.int32(number)) for number, table in enumerate(tables)])
-    reach = ends(table).groupby([table.series, table.provider], observed=True).agg(["max", "min"])
+    reach = end_months(table).groupby([table.series, table.provider], observed=True).agg(["max", "min"])
     best = (2 * reach["max"] - reach["min"]).groupby("series", observed=True).idxmax()
     if len(best) < len(reach):
         table = table[pd.MultiIndex.from_frame(table[["series", "provider"]]).isin(best)]

@@ -1,9 +1,9 @@
 """EIA international energy statistics: CO2 emissions and energy use, for the world and countries."""
 
-from climops.sources.base import Source
 from climops.sources.providers.eia.carbon import suspects
 from climops.sources.providers.eia.client import fetch
 from climops.sources.providers.eia.readers import combine, read
+from climops.sources.source import Source
 from climops.sources.validation import rules
 
 WORLD_CO2 = "series == 'World' and variable == 'co2'"

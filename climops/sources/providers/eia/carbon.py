@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from climops.sources.base import Suspect
+from climops.sources.validation.suspects import Suspect
 
 FOSSIL = ("coal", "oil", "gas")
 # Roughly the world's split of emissions, for a file that does not give it.
@@ -40,7 +40,7 @@ def implied_growth(use: np.ndarray, emissions: np.ndarray) -> np.ndarray:
 
 def suspects(table: pd.DataFrame) -> list[Suspect]:
     """Years whose world CO2 is not credible. The countries add up to the world, so they go too."""
-    world = table[table.series == "World"].pivot(index="year", columns="variable", values="value")
+    world = table[table.series == "World"].pivot(index="period", columns="variable", values="value")
     if "co2" not in world:
         return []
     world = world.reindex(range(world.index.min(), world.index.max() + 1))
@@ -55,7 +55,7 @@ def suspects(table: pd.DataFrame) -> list[Suspect]:
             cause = "beyond any year on record, with no fuel figures to confirm it"
         else:
             continue
-        rows = table.index[(table.year == year) & table.variable.str.startswith("co2")]
+        rows = table.index[(table.period == year) & table.variable.str.startswith("co2")]
         reason = f"CO2 for {year} was held back, for the world and all countries: world CO2 moved {growth:+.1%}"
         found.append(Suspect(str(year), rows, f"{reason} {cause}."))
     return found

@@ -10,7 +10,9 @@ import numpy as np
 import pandas as pd
 
 from climops.core.errors import UnreadableError
-from climops.sources.base import KEY, RawFile, concat, tidy
+from climops.core.files import RawFile
+from climops.core.periods import Step
+from climops.core.tidy import KEY, SERIES, concat, tidy
 from climops.sources.formats import text
 
 # Product-activity-unit codes. Of several, the freshest and longest is used, then the first here.
@@ -46,7 +48,7 @@ def read(file: RawFile) -> pd.DataFrame:
     if rows.empty:
         raise UnreadableError("it holds no yearly CO2 emissions, nor use of coal, oil, gas, electricity or biofuels")
     series, variable = rows.place.replace("WORL", "World"), rows.code.map(VARIABLES)
-    return tidy(series, variable, rows.year, 0, rows.value, "EIA", unit=rows.code).drop_duplicates()
+    return tidy(series, variable, Step.YEAR, rows.year, rows.value, "EIA", unit=rows.code).drop_duplicates()
 
 
 def _text(content: str) -> pd.DataFrame:
@@ -115,12 +117,12 @@ def combine(tables: list[pd.DataFrame]) -> pd.DataFrame:
     table = concat([table.assign(file=number) for number, table in enumerate(tables)])
 
     def reach(*by: str) -> pd.Series:
-        return table.groupby(["series", *by], observed=True).year.transform("max").astype(int)
+        return table.groupby(["series", *by], observed=True).period.transform("max").astype(int)
 
     def keep_best(score: pd.Series, by: list[str]) -> pd.DataFrame:
         return table[score == score.groupby([table[name] for name in by], observed=True).transform("max")]
 
     preference = table.unit.astype(str).map({code: rank for rank, code in enumerate(VARIABLES)})
-    length = table.groupby(["series", "unit"], observed=True).year.transform("nunique")
-    table = keep_best((reach("unit") + length) * 100 - preference, KEY[:2])
+    length = table.groupby(["series", "unit"], observed=True).period.transform("nunique")
+    table = keep_best((reach("unit") + length) * 100 - preference, SERIES)
     return keep_best(reach("unit", "file") * 10**6 + table.file, KEY).drop(columns="file")

@@ -1,0 +1,82 @@
+"""What a product finds when it is compared with its previous forecast. Nothing is worded until a message is made."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Self
+
+import pandas as pd
+
+from climops.core.csv_files import read_csv
+from climops.settings import Settings
+
+
+class Change(ABC):
+    """Something that moved. By itself it goes only into the digest."""
+
+    @abstractmethod
+    def line(self) -> str:
+        """The whole change, in one line."""
+
+
+class Event(Change):
+    """A change that warrants an alert."""
+
+    @property
+    @abstractmethod
+    def heading(self) -> str:
+        """Of the paragraph that lists it."""
+
+    @property
+    def subject(self) -> object:
+        """Events of one type and subject share a headline."""
+        return None
+
+    @classmethod
+    @abstractmethod
+    def headline(cls, events: Sequence[Self]) -> str:
+        """A few words for the message's title."""
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """A product's files beside those of its baseline, which is the previous forecast under today's method.
+
+    Attributes:
+        year: The year of the outlook's date.
+        fired: The marks that the previous comparison left.
+    """
+
+    old: Path
+    new: Path
+    settings: Settings
+    year: int
+    fired: Sequence[str] = ()
+
+    def tables(self, name: str) -> tuple[pd.DataFrame, pd.DataFrame]:
+        """The old and the new version of a CSV file."""
+        return read_csv(self.old / name), read_csv(self.new / name)
+
+
+@dataclass(frozen=True)
+class Findings:
+    """`fired` marks what must not alert again; the next comparison gets it back."""
+
+    events: Sequence[Event] = ()
+    digest: Sequence[Change] = ()
+    fired: list[str] = field(default_factory=list)
+
+
+def side_by_side(old: pd.DataFrame, new: pd.DataFrame, series: list[str], year: str) -> pd.DataFrame:
+    """`new`, with `old`'s columns as `old_*`. A year that is new to the decade meets the old last year.
+
+    Args:
+        series: The columns that name a series.
+        year: The column of years.
+    """
+    last_years = old.groupby(series, dropna=False)[year].max().rename("last_year_then").reset_index()
+    new = new.merge(last_years, on=series)
+    new[f"old_{year}"] = new[year].clip(upper=new.pop("last_year_then"))
+    old = old.rename(columns={name: f"old_{name}" for name in old if name not in series})
+    return new.merge(old, on=[*series, f"old_{year}"])

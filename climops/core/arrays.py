@@ -1,0 +1,50 @@
+"""Small operations on arrays that have gaps. Time is the last axis unless a docstring says otherwise."""
+
+import numpy as np
+
+from climops.core.periods import MONTHS_A_YEAR, calendar_month
+
+
+def nanmean(values: np.ndarray, axis: int) -> np.ndarray:
+    """The mean of the known values. It is NaN, without a warning, where there is nothing to average."""
+    count = np.isfinite(values).sum(axis)
+    return np.nansum(values, axis) / np.where(count, count, np.nan)
+
+
+def last_index(known: np.ndarray) -> np.ndarray:
+    """The last position along the last axis that is true, or -1."""
+    return np.where(known, np.arange(known.shape[-1]), -1).max(axis=-1, initial=-1)
+
+
+def window(values: np.ndarray, start: int, periods: range) -> np.ndarray:
+    """The given periods of an array whose first period is `start`, with NaN where it does not reach."""
+    result = np.full((*values.shape[:-1], len(periods)), np.nan, values.dtype)
+    first = max(start, periods.start)
+    stop = min(start + values.shape[-1], periods.stop)
+    if first < stop:
+        result[..., first - periods.start : stop - periods.start] = values[..., first - start : stop - start]
+    return result
+
+
+def split_years(monthly: np.ndarray) -> np.ndarray:
+    """Whole years of `[..., month]` as `[..., year, calendar month]`."""
+    return monthly.reshape(*monthly.shape[:-1], -1, MONTHS_A_YEAR)
+
+
+def by_calendar_month(monthly: np.ndarray, start: int) -> np.ndarray:
+    """`[..., month]` from any month `start`, as `[..., year, calendar month]`. Part years are padded with NaN."""
+    before = calendar_month(start)
+    after = calendar_month(-(start + monthly.shape[-1]))
+    padding = [(0, 0)] * (monthly.ndim - 1) + [(before, after)]
+    return split_years(np.pad(monthly, padding, constant_values=np.nan))
+
+
+def annual_means(monthly: np.ndarray) -> np.ndarray:
+    """Whole years of `[..., month]` as `[..., year]`."""
+    return split_years(monthly).mean(axis=-1)
+
+
+def yearly_growth(levels: np.ndarray) -> np.ndarray:
+    """`g[t] = (x[t] - x[t-1]) / x[t-1]`. It is NaN in the first year, and after a level that is not positive."""
+    before = np.roll(levels, 1, axis=-1)
+    return np.diff(levels, prepend=np.nan) / np.where(before > 0, before, np.nan)

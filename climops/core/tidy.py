@@ -1,0 +1,76 @@
+"""The tidy table that every reader returns, with one row for each known value.
+
+Its columns are `series`, `variable`, `step`, `period`, `value` and `provider`. A reader may add others.
+"""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from pandas.api.types import union_categoricals
+
+from climops.core.periods import Step
+
+SERIES = ["series", "variable"]
+KEY = [*SERIES, "step", "period"]
+LABELS = ("series", "variable", "provider", "unit")  # kept categorical: there can be millions of rows
+
+
+def tidy(series: Any, variable: Any, step: Any, period: Any, value: Any, provider: str, **more: Any) -> pd.DataFrame:
+    """Each argument is a column as long as `value`, or one entry for all rows. Rows without a value are dropped."""
+    columns = {"value": value, "series": series, "variable": variable, "step": step, "period": period}
+    columns |= {"provider": provider, **more}
+    table = pd.DataFrame({name: _column(name, data, len(value)) for name, data in columns.items()})
+    return table[table.value.notna()].astype({"value": float, "step": "int8", "period": "int32"})
+
+
+def _column(name: str, data: Any, rows: int) -> Any:
+    if name not in LABELS:
+        return data if np.ndim(data) == 0 else np.asarray(data)
+    if isinstance(data, str):
+        return pd.Categorical.from_codes(np.zeros(rows, "int8"), [data])
+    labels = pd.Categorical(data)
+    return labels.rename_categories(labels.categories.astype(str))
+
+
+def concat(tables: Sequence[pd.DataFrame]) -> pd.DataFrame:
+    """Join tidy tables, keeping their labels categorical."""
+    labels = [name for name in LABELS if name in tables[0]]
+    joined = pd.concat([table.drop(columns=labels) for table in tables], ignore_index=True)
+    for name in labels:
+        joined[name] = union_categoricals([table[name] for table in tables], sort_categories=True)
+    return joined
+
+
+def row_ids(table: pd.DataFrame, columns: Sequence[str]) -> pd.Series:
+    """A number for each row that is equal, across tables, wherever `columns` are."""
+    return pd.util.hash_pandas_object(table[list(columns)], index=False)
+
+
+def end_months(table: pd.DataFrame) -> pd.Series:
+    """The month in which each row's period ends."""
+    steps, periods = table.step.to_numpy(), table.period.to_numpy()
+    months = np.empty(len(table), "int32")
+    for step in Step:
+        rows = steps == step
+        months[rows] = step.last_month(periods[rows])
+    return pd.Series(months, table.index)
+
+
+def years(table: pd.DataFrame) -> pd.Series:
+    """The calendar year of each row."""
+    return Step.MONTH.year(end_months(table))
+
+
+def row_at(table: pd.DataFrame, index: object) -> Any:
+    """One row as a named tuple. Unlike `loc`, this keeps each column's type."""
+    return next(table.loc[[index]].itertuples())
+
+
+def period_label(row: Any) -> str:
+    return Step(row.step).label(row.period)
+
+
+def newest_label(table: pd.DataFrame) -> str:
+    return period_label(row_at(table, end_months(table).idxmax()))

@@ -1,0 +1,98 @@
+"""Between a home and a product: recording what the product is to be made from, and loading that again."""
+
+from datetime import date
+from typing import Any
+
+from climops.core import tidy
+from climops.core.errors import ClimopsError
+from climops.core.history import Eruption, History
+from climops.core.outlook import Provenance, SourceInput
+from climops.core.panel import Panel
+from climops.core.periods import Month
+from climops.core.tiers import Scale
+from climops.core.versions import method_version
+from climops.jobs.validate import reader
+from climops.models.model import CostlyModel, Fit, Fits
+from climops.products import PRODUCTS
+from climops.settings import Settings
+from climops.store import acceptances, fits, releases, scales
+from climops.store.home import Home
+
+
+class LacksSourceError(ClimopsError):
+    """A product's own source has no usable data."""
+
+
+def for_date(home: Home, settings: Settings, name: str, as_of: date) -> Provenance:
+    """With the releases and the method now in use."""
+    product = PRODUCTS[name]
+    seen = {source: _source_input(home, source, as_of) for source in product.sources}
+    inputs = {source: each for source, each in seen.items() if each}
+    if lacking := [source for source in product.needs if source not in inputs]:
+        raise LacksSourceError(f"it needs {' and '.join(lacking)} data, and there is none")
+    origin = max(each.visible for each in inputs.values())
+    return with_method(home, settings, Provenance(product=name, first_year=as_of.year, origin=origin, inputs=inputs))
+
+
+def for_today(home: Home, settings: Settings, name: str) -> Provenance:
+    """For a job that cannot go on without the product."""
+    try:
+        return for_date(home, settings, name, date.today())
+    except LacksSourceError as error:
+        raise ClimopsError(f"Cannot make {name}: {error}.") from None
+
+
+def _source_input(home: Home, source: str, as_of: date) -> SourceInput | None:
+    release = releases.in_use(home, source)
+    if release is None:
+        return None
+    view = reader(home, release).view(Month.last_ended(as_of), acceptances.periods(home, source))
+    if view.table.empty:
+        return None
+    return SourceInput(release=release.id, visible=tidy.end_months(view.table).max(), accepted=view.accepted)
+
+
+def with_method(home: Home, settings: Settings, data: Provenance) -> Provenance:
+    """The same data, under today's code, scale, settings and fits."""
+    product = PRODUCTS[data.product]
+    hashes = {}
+    for model in product.costly_members(settings):
+        stored = fits.listed(home, product.name, model.name, model.version)
+        if usable := {fit.origin: fit.sha256 for fit in stored if fit.origin <= data.origin}:
+            hashes[model.name] = usable
+    method = {
+        "code": method_version(),
+        "scale": scales.in_force(home) if product.uses_scale else Scale(),
+        "settings": settings.model_dump(mode="json", include={*product.settings, "without_models"}),
+        "fits": hashes,
+    }
+    return data.model_copy(update=method)
+
+
+def load_history(home: Home, settings: Settings, provenance: Provenance) -> History:
+    product, origin = PRODUCTS[provenance.product], Month(provenance.origin)
+    panels, grids = {}, {}
+    for name, each in provenance.inputs.items():
+        release = reader(home, releases.get(home, each.release))
+        view = release.view(origin, each.accepted)
+        if release.source.as_grid:
+            grids[name] = release.source.as_grid(view.table, release.release.files, home.path)
+        else:
+            panels[name] = Panel.from_table(release.with_days(view) if name in product.days_of else view.table)
+    eruptions = tuple(Eruption(Month.containing(each.day), each.optical_depth) for each in settings.eruptions)
+    history = History(origin, panels, grids, eruptions, provenance.scale, settings.deforestation_growth)
+    return product.prepare(history.until(origin))
+
+
+def load_fits(home: Home, provenance: Provenance) -> Fits:
+    return {
+        name: {Month(origin): load_fit(home, model, sha256) for origin, sha256 in provenance.fits[name].items()}
+        for name, model in PRODUCTS[provenance.product].models.items()
+        if isinstance(model, CostlyModel) and name in provenance.fits
+    }
+
+
+def load_fit(home: Home, model: CostlyModel[Any, Any, Any], sha256: str) -> Fit | None:
+    """None for an origin that had too little data, which is stored as no arrays."""
+    arrays = fits.load_arrays(home, sha256)
+    return model.fit_type.from_arrays(arrays) if arrays else None

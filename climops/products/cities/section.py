@@ -1,0 +1,46 @@
+"""The cities' part of the report."""
+
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from climops.products.cities.headline import CitiesHeadline
+from climops.report.fan import fan
+from climops.report.section import ProductView, Section, rows_of
+
+CHARTED, LISTED = 60, 2000
+VARIABLES = {"tmean": "mean", "tmin": "minimum", "tmax": "maximum"}
+SERIES = ["series", "variable"]
+
+
+def draw(view: ProductView, headline: CitiesHeadline) -> Section:
+    overview = view.table("cities_decade.csv").fillna({"note": ""})
+    overview = overview.assign(rank=overview.variable.map(list(VARIABLES).index)).sort_values(["series", "rank"])
+    one_each = overview.drop_duplicates("series")
+    answers = view.optional_table("cities_papers.csv")
+    body = view.render(
+        Path(__file__).with_name("section.html"),
+        headline=headline,
+        charted=_charts(view, overview[overview["mean"].notna()]),
+        listed=rows_of(one_each.head(LISTED)),
+        count=len(one_each),
+        paper={} if answers is None else answers.groupby(SERIES)["mean"].mean().to_dict(),
+        variables=VARIABLES,
+    )
+    return Section("Cities", body)
+
+
+def _charts(view: ProductView, overview: pd.DataFrame) -> dict[str, list[dict[str, Any]]]:
+    """By city, a row for each variable with its chart."""
+    cities = overview.series.unique()[:CHARTED]
+    years, odds = view.table("cities.csv"), view.table("cities_odds.csv")
+    years_by_series = years[years.series.isin(cities)].groupby(SERIES)
+    record_odds = odds[odds.event == "any_record"].set_index(SERIES).odds
+    charts: dict[str, list[dict[str, Any]]] = {city: [] for city in cities}
+    for row in rows_of(overview[overview.series.isin(cities)]):
+        key = row["series"], row["variable"]
+        title = f"{row['series']}: annual mean of the daily {VARIABLES[row['variable']]}"
+        chart = fan(years_by_series.get_group(key), title, "°C", lines={"1991–2020": row["normal"]})
+        charts[row["series"]].append(row | {"chart": chart, "record_odds": record_odds[key]})
+    return charts

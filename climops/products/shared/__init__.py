@@ -1,0 +1,1 @@
+"""What products are built from: the hindcast blend, tables of years, and odds from trajectories."""

@@ -1,0 +1,106 @@
+"""A blended product whose answer is a table of series and years."""
+
+from collections.abc import Iterator
+from contextlib import nullcontext
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from climops.core.arrays import last_index
+from climops.core.csv_files import labelled, read_csv, write_csv
+from climops.core.forecast import QUANTILES, Forecast
+from climops.core.history import History
+from climops.core.panel import Panel
+from climops.models.request import AnnualRequest
+from climops.products.product import HeadlineT, ProductRun
+from climops.products.shared.blended import BlendedProduct, HindcastRun
+from climops.skill.ensemble import Ensemble
+
+MIN_YEARS = 20
+MAX_AGE_YEARS = 30
+
+
+class AnnualProduct(BlendedProduct[HeadlineT, AnnualRequest, Forecast]):
+    """Its outlook and its hindcasts have the same columns, which `table` decides."""
+
+    @property
+    def main_file(self) -> str:
+        return f"{self.name}.csv"
+
+    def table(self, request: AnnualRequest, forecast: Forecast) -> pd.DataFrame:
+        """A forecast as rows."""
+        return forecast_rows(request.keys, forecast)
+
+    def outlook_rows(self, ensemble: Ensemble[AnnualRequest], decade: range) -> pd.DataFrame:
+        """The observed years, and then the published forecast to the end of the decade."""
+        return with_kinds(self.table(ensemble.request, whole_record(ensemble, decade[-1])), decade)
+
+    def write_papers(self, run: ProductRun, ensemble: Ensemble[AnnualRequest], variable: str | None = None) -> None:
+        """Each paper's own answer for the decade, if it has one."""
+        answers = [
+            self.table(ensemble.request, ensemble.forecasts[name].over(run.decade)).assign(model=name)
+            for name in ensemble.raw
+            if self.models[name].paper
+        ]
+        if answers:
+            rows = pd.concat(answers)
+            run.write(f"{self.name}_papers.csv", rows[rows.variable == variable] if variable else rows)
+
+    def write_hindcast(self, run: HindcastRun[AnnualRequest]) -> Iterator[pd.DataFrame]:
+        with run.path.open("w", encoding="utf-8") if run.path else nullcontext() as stream:
+            for ensemble, years in run.ensembles():
+                request, origin = ensemble.request, ensemble.request.origin
+                forecasts = {name: forecast.over(years) for name, forecast in ensemble.forecasts.items()}
+                yield run.hindcast.score(request, forecasts)
+                for name in run.models:
+                    if stream and name in forecasts:
+                        rows = self.table(request, forecasts[name])
+                        rows = rows.assign(model=name, origin=origin.year, origin_month=origin.number)
+                        rows = rows.assign(lead=rows.year - origin.year)
+                        write_csv(labelled(rows, simulated=run.simulated), stream, header=not stream.tell())
+
+    def verified_rows(self, folder: Path) -> pd.DataFrame:
+        return read_csv(folder / self.main_file)
+
+
+def annual_request(history: History, target: Panel, last_year: int) -> AnnualRequest | None:
+    """Twenty years earn a series a forecast, unless they ended over thirty years ago."""
+    values = _without_running_years(target)
+    known = np.isfinite(values)
+    last = target.start + last_index(known)
+    active = (known.sum(axis=1) >= MIN_YEARS) & (last >= history.origin.year - MAX_AGE_YEARS)
+    return AnnualRequest.for_panel(history, target, values, active, last_year) if active.any() else None
+
+
+def _without_running_years(target: Panel) -> np.ndarray:
+    """`filled`, but a series' newest year is still running until its December is in, however many months it has."""
+    values = target.filled.copy()
+    if target.monthly is not None and values.size:
+        rows = np.flatnonzero(np.isfinite(values).any(axis=1))
+        newest = last_index(np.isfinite(values[rows]))
+        running = np.isnan(target.annual[rows, newest]) & np.isnan(target.monthly[rows, newest, -1])
+        values[rows[running], newest[running]] = np.nan
+    return values
+
+
+def whole_record(ensemble: Ensemble[AnnualRequest], last_year: int) -> Forecast:
+    """From the first observation to `last_year`: certain where observed, and the published forecast after that."""
+    years = range(ensemble.request.start, last_year + 1)
+    return ensemble.published.over(years).given(ensemble.request.observed(years))
+
+
+def forecast_rows(keys: pd.DataFrame, forecast: Forecast, **more: np.ndarray) -> pd.DataFrame:
+    """A row for each series and year that has a forecast. `more` are further columns, as `[series, year]`."""
+    series, year = np.nonzero(np.isfinite(forecast.centre))
+    quantiles = forecast.quantiles(list(QUANTILES.values()))[series, year]
+    columns = {name: pd.Categorical(keys[name])[series] for name in ("series", "variable")}
+    columns |= {"year": forecast.periods.start + year, "kind": "forecast"}
+    columns |= {name: values[series, year] for name, values in (more | {"mean": forecast.mean}).items()}
+    return pd.DataFrame(columns | dict(zip(QUANTILES, quantiles.T, strict=True)))
+
+
+def with_kinds(rows: pd.DataFrame, decade: range) -> pd.DataFrame:
+    """A row with no spread is observed. Any other is estimated if it is before the decade, and else a forecast."""
+    conditions = [rows.q05 == rows.q95, rows.year < decade.start]
+    return rows.assign(kind=np.select(conditions, ["observed", "estimated"], "forecast"))

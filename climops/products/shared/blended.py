@@ -1,0 +1,105 @@
+"""A product that is the last step of a hindcast."""
+
+from abc import abstractmethod
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Generic
+
+import pandas as pd
+
+from climops.core.errors import ClimopsError
+from climops.core.history import History
+from climops.core.outlook import Scores, TrackRecord
+from climops.core.periods import DECADE_YEARS
+from climops.core.progress import bar, log
+from climops.models.model import AnyModel, CostlyModel, ForecastT, RequestT
+from climops.models.request import Request
+from climops.products.product import HeadlineT, Made, Product, ProductRun
+from climops.settings import Settings
+from climops.skill import scores
+from climops.skill.blend import PUBLISHED
+from climops.skill.ensemble import Ensemble
+from climops.skill.hindcast import Hindcast, HindcastSpec, Horizons
+
+
+@dataclass(frozen=True)
+class HindcastRun(Generic[RequestT, ForecastT]):
+    """What `climops hindcast` asks for: the forecasts of `models` go to `path`, if there is one."""
+
+    hindcast: Hindcast[RequestT, ForecastT]
+    horizons: Horizons
+    models: Sequence[str]
+    path: Path | None
+    settings: Settings
+    simulated: bool
+
+    def ensembles(self) -> Iterator[tuple[Ensemble[RequestT, ForecastT], range]]:
+        """Each origin's forecasts, with the periods that were asked for."""
+        absent: dict[str, str] = {}
+        for ensemble in bar(self.hindcast.ensembles(self.horizons), "Hindcasting", len(self.horizons)):
+            origin, step = ensemble.request.origin, ensemble.request.step
+            absent |= {name: why for name, why in ensemble.left_out.items() if name in self.models}
+            yield ensemble, range(step.first_open(origin), step.first_of(self.horizons[origin] + 1))
+        for name, why in absent.items():
+            log.info("%s is missing from some origins: %s", name, why)
+
+
+class BlendedProduct(Product[HeadlineT], Generic[HeadlineT, RequestT, ForecastT]):
+    """Its models earn their weights in the hindcast that `spec` describes, and it has a track record."""
+
+    spec: HindcastSpec[RequestT, ForecastT]
+
+    @property
+    def models(self) -> dict[str, AnyModel]:
+        return {model.name: model for model in self.spec.priors}
+
+    def costly_members(self, settings: Settings) -> list[CostlyModel[Any, Any, Any]]:
+        return [model for model in self.spec.members(settings.without_models) if isinstance(model, CostlyModel)]
+
+    def training_requests(
+        self, model: CostlyModel[Any, Any, Any], history: History, decade: range, settings: Settings
+    ) -> list[Request]:
+        horizons = {history.origin: self.last_year(decade, settings)}
+        return [*Hindcast(self.spec, history, {}).training_requests(model, horizons)]
+
+    def last_year(self, decade: range, settings: Settings) -> int:
+        """How far it needs a forecast."""
+        return decade[-1]
+
+    @abstractmethod
+    def write(
+        self, run: ProductRun, ensemble: Ensemble[RequestT, ForecastT], hindcast: Hindcast[RequestT, ForecastT]
+    ) -> HeadlineT:
+        """Write the product's files from the latest origin's forecasts."""
+
+    @abstractmethod
+    def write_hindcast(self, run: HindcastRun[RequestT, ForecastT]) -> Iterator[pd.DataFrame]:
+        """Write the forecasts from past origins, and yield their `weighted_sums`."""
+
+    def check_hindcast_file(self, path: Path) -> None:
+        """Refuse, before any work, a name that does not suit the format."""
+
+    def make(self, run: ProductRun) -> Made:
+        hindcast = Hindcast(self.spec, run.history, self.spec.members(run.settings.without_models), run.fits)
+        ensemble = hindcast.latest(self.last_year(run.decade, run.settings))
+        if ensemble is None:
+            raise ClimopsError("no series has a record that is long and recent enough")
+        headline = self.write(run, ensemble, hindcast)
+        weights = {name: by_band.round(5).tolist() for name, by_band in ensemble.calibration.weights.items()}
+        return Made(headline, weights, ensemble.left_out, self._track_record(run, hindcast.sums))
+
+    def _track_record(self, run: ProductRun, by_origin: list[pd.DataFrame]) -> TrackRecord:
+        baseline = self.spec.baseline
+        if not any(len(sums) for sums in by_origin):
+            return TrackRecord(baseline=baseline)
+        sums = pd.concat(by_origin)
+        by_lead = scores.summarise(sums, ["group", "model", "lead"], baseline=baseline)
+        by_model = scores.summarise(sums[sums.lead <= DECADE_YEARS], ["group", "model"], baseline=baseline)
+        run.write(f"{self.name}_skill.csv", by_lead)
+        return TrackRecord(
+            baseline=baseline,
+            origins=(sums.origin.min(), sums.origin.max()),
+            models=[Scores(**row) for row in by_model.to_dict("records")],
+            leads=[Scores(**row) for row in by_lead[by_lead.model == PUBLISHED].to_dict("records")],
+        )

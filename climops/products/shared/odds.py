@@ -1,0 +1,93 @@
+"""The odds that people ask for, counted over whole trajectories."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+import xarray as xr
+
+from climops.core.forecast import BANDS, QUANTILES, Forecast
+from climops.products.shared.trajectories import DRAWS, trajectories
+
+SERIES_PER_BATCH = 256
+NEAR_YEARS = 5
+SUREST = 0.999  # the tails are not known better than this
+COLUMNS = ["series", "variable", "event", "above", "first_year", "last_year", "odds"]
+
+
+class Odds(NamedTuple):
+    """`events` has `COLUMNS`, and `decade_means` has the bands of each series' mean over the decade."""
+
+    events: pd.DataFrame
+    decade_means: pd.DataFrame
+
+
+def odds_and_means(
+    keys: pd.DataFrame, record: Forecast, decade: range, thresholds: Mapping[int, Sequence[float]], draws: int = DRAWS
+) -> Odds:
+    """`record` runs from the first observation, and `thresholds` are by row of `keys`."""
+    events: list[pd.DataFrame] = []
+    means = []
+    for first_row in range(0, len(keys), SERIES_PER_BATCH):
+        rows = np.arange(len(keys))[first_row : first_row + SERIES_PER_BATCH]
+        batch = record.rows(rows)
+        open_years = np.flatnonzero((batch.scale > 0).any(axis=0))
+        highest_before = np.fmax.reduce(batch.centre[:, : open_years[0]], axis=1, initial=-np.inf)
+        batch = batch.over(record.periods[open_years[0] :])
+        paths = trajectories(keys.iloc[rows], batch, draws)
+        events += _record_odds(batch, paths, highest_before, decade)
+        for position, row in enumerate(rows):
+            for above in thresholds.get(row, ()):
+                events += _threshold_odds(batch.rows([position]), paths[[position]], above, decade)
+        means.append(_bands(paths.sel(year=decade).mean("year", skipna=False)))
+    table = pd.concat(events, ignore_index=True).dropna(subset="odds")
+    table = table.assign(odds=table.odds.round(3).clip(round(1 - SUREST, 3), SUREST))
+    return Odds(table[COLUMNS], pd.concat(means, ignore_index=True))
+
+
+def is_record(paths: np.ndarray, highest_before: np.ndarray) -> np.ndarray:
+    """`[series, year, draw]`: whether a year beats every year before it, including those that are only forecast."""
+    highest = highest_before[:, None].astype(paths.dtype)
+    beats = np.empty(paths.shape, bool)
+    for year in range(paths.shape[1]):
+        beats[:, year] = paths[:, year] > highest
+        highest = np.fmax(highest, paths[:, year])
+    return beats
+
+
+def _record_odds(
+    forecast: Forecast, paths: xr.DataArray, highest_before: np.ndarray, decade: range
+) -> Iterator[pd.DataFrame]:
+    paths = paths.sel(year=slice(None, decade[-1]))
+    records = paths.copy(data=is_record(paths.values, highest_before))
+    near = decade[:NEAR_YEARS]
+    yield _each_year("record_year", np.nan, records.mean("draw"), forecast, decade)
+    yield _over_span("any_record", np.nan, records.sel(year=near).any("year").mean("draw"), near)
+
+
+def _threshold_odds(forecast: Forecast, paths: xr.DataArray, above: float, decade: range) -> Iterator[pd.DataFrame]:
+    exceeds = paths.isel(draw=0).copy(data=1 - forecast.odds_up_to(above))  # exact, so it need not be counted
+    near = decade[:NEAR_YEARS]
+    near_paths = paths.sel(year=near)
+    yield _each_year("year_above", above, exceeds, forecast, decade)
+    yield _over_span("any_year_above", above, (near_paths > above).any("year").mean("draw"), near)
+    yield _over_span("mean_above", above, (near_paths.mean("year", skipna=False) > above).mean("draw"), near)
+
+
+def _each_year(event: str, above: float, odds: xr.DataArray, forecast: Forecast, decade: range) -> pd.DataFrame:
+    """Rows for the decade, and for the year before it where that is not yet observed. `odds` is `[row, year]`."""
+    years = range(max(forecast.periods.start, decade.start - 1), decade.stop)
+    is_open = forecast.over(years).scale > 0
+    table = odds.sel(year=years).where(is_open).to_dataframe("odds").reset_index()
+    return table.assign(event=event, above=above, first_year=table.year, last_year=table.year)
+
+
+def _over_span(event: str, above: float, odds: xr.DataArray, years: range) -> pd.DataFrame:
+    return odds.to_dataframe("odds").assign(event=event, above=above, first_year=years[0], last_year=years[-1])
+
+
+def _bands(values: xr.DataArray) -> pd.DataFrame:
+    """`values` is `[row, draw]`."""
+    quantiles = np.quantile(values.values, list(QUANTILES.values()), axis=1)
+    return pd.DataFrame(np.c_[values.values.mean(axis=1), quantiles.T].astype(float), columns=BANDS)

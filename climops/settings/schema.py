@@ -1,0 +1,113 @@
+"""Every setting, with its type, default and limits."""
+
+import json
+import re
+from datetime import date
+from pathlib import Path
+from typing import Annotated, TypeVar
+from urllib.parse import quote, quote_plus
+
+from pydantic import BaseModel, ConfigDict, Field, SecretStr, field_validator
+from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
+
+from climops.settings.watches import DEFAULT_WATCHES, Watch
+
+Kind = TypeVar("Kind")
+
+PAPER_CITIES = (
+    "Buenos Aires, AR", "Cairo, EG", "Delhi, IN", "Guangzhou, CN", "Istanbul, TR", "Jakarta, ID",
+    "Kinshasa, CD", "Kuala Lumpur, MY", "Lima, PE", "London, GB", "Los Angeles, US", "Madrid, ES",
+    "Manila, PH", "Mexico City, MX", "Moscow, RU", "New York, US", "Sao Paulo, BR", "Shanghai, CN",
+    "Sydney, AU", "Tokyo, JP",
+)  # fmt: skip
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+
+class Addresses(Section):
+    gistemp: str = "https://data.giss.nasa.gov/gistemp/tabledata_v4/GLB.Ts+dSST.csv"
+    enso: str = "https://www.cpc.ncep.noaa.gov/data/indices/RONI.ascii.txt"
+    co2: str = "https://gml.noaa.gov/webdata/ccgg/trends/co2/co2_mm_mlo.txt"
+    eia_bulk: str = "https://www.eia.gov/opendata/bulk/INTL.zip"
+    eia_manifest: str = "https://www.eia.gov/opendata/bulk/manifest.txt"
+    eia_api: str = "https://api.eia.gov/v2/international/data/"
+    cds: str = "https://cds.climate.copernicus.eu/api"
+    open_meteo: str = "https://archive-api.open-meteo.com/v1/archive"
+    berkeley: str = "https://berkeley-earth-temperature.s3.us-west-1.amazonaws.com/Global/Complete_TMAX_complete.txt"
+    prodes: str = "https://terrabrasilis.dpi.inpe.br/app/prodes/dashboard/deforestation/files/"
+
+
+class Place(Section):
+    name: str = Field(min_length=1)
+    lat: float = Field(ge=-90, le=90)
+    lon: float = Field(ge=-180, le=360)
+
+
+class Eruption(Section):
+    day: date
+    optical_depth: float = Field(gt=0, le=1)
+
+
+class Settings(BaseSettings):
+    """See `docs/configuration.md`."""
+
+    model_config = SettingsConfigDict(
+        frozen=True, extra="forbid", env_prefix="CLIMOPS_", env_nested_delimiter="__", env_ignore_empty=True
+    )
+
+    home: Path | None = None
+    alert_urls: Annotated[tuple[SecretStr, ...], NoDecode] = ()
+    cds_key: SecretStr | None = None
+    eia_key: SecretStr | None = None
+    countries: tuple[Annotated[str, Field(pattern="^[A-Z]{3}$")], ...] = ()
+    watches: tuple[Watch, ...] = ()
+    default_watches: bool = True
+    digest: bool = False
+    without_models: tuple[str, ...] = ()
+    eruptions: tuple[Eruption, ...] = ()
+    train_budget_s: float = Field(1800, gt=0)
+    dask_scheduler: str | None = None
+    heartbeat_url: SecretStr | None = None
+    keep_outlooks: int = Field(60, ge=1)
+    cities: tuple[Place | str, ...] = PAPER_CITIES
+    era5_first_year: int = Field(1940, ge=1940)
+    grid_degrees: float = Field(1.0, ge=0.25, le=30)
+    grid_years: int = Field(10, ge=10, le=20)
+    deforestation_growth: float = Field(0.04, ge=0, le=0.5)
+    open_meteo_limits: tuple[int, int, int] = (600, 5000, 10000)
+    source_deadline_s: float = Field(900, gt=0)
+    lock_wait_s: float = Field(3600, ge=0)
+    sample_cities: int = Field(6, ge=1)
+    sample_countries: int = Field(24, ge=0, le=200)
+    sample_grid_degrees: float = Field(20, ge=0.25, le=45)
+    sample_seed: int = Field(0, ge=0)
+    urls: Addresses = Addresses()
+
+    @field_validator("alert_urls", mode="before")
+    @classmethod
+    def _split_urls(cls, value: object) -> object:
+        if not isinstance(value, str):
+            return value
+        if value.lstrip().startswith("["):
+            return json.loads(value)
+        return [url for url in re.split(r",?\s+|,(?=\w+://)", value.strip()) if url]
+
+    def watches_of(self, kind: type[Kind]) -> list[Kind]:
+        """The watches of one kind that are in force, the default ones first."""
+        defaults = DEFAULT_WATCHES if self.default_watches else ()
+        return [watch for watch in dict.fromkeys((*defaults, *self.watches)) if isinstance(watch, kind)]
+
+    def home_for(self, *, sample: bool) -> Path:
+        default = Path("~/.climops-sample" if sample else "~/.climops")
+        return (self.home or default).expanduser().resolve()
+
+    def redact(self, text: object) -> str:
+        """The text without any secret, plain or URL-encoded."""
+        clean = str(text)
+        for secret in filter(None, (self.cds_key, self.eia_key, self.heartbeat_url, *self.alert_urls)):
+            plain = secret.get_secret_value()
+            for form in (plain, quote(plain, safe=""), quote_plus(plain)):
+                clean = clean.replace(form, "***")
+        return clean

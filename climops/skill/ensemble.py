@@ -1,0 +1,96 @@
+"""One origin: every model's forecast, widened and blended by the errors known by then."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any, Generic
+
+import numpy as np
+
+from climops.core.forecast import Forecast
+from climops.core.periods import Month
+from climops.models.model import CheapModel, Fits, FitsByOrigin, ForecastT, Model, RequestT
+from climops.skill.blend import PUBLISHED, Calibration, Plausible
+from climops.skill.ledger import Ledger
+
+TOO_LITTLE_DATA = "too little data to go on"
+
+
+class LeftOutError(Exception):
+    """A model has no forecast at this origin. The message says why."""
+
+
+@dataclass(frozen=True)
+class Ensemble(Generic[RequestT, ForecastT]):
+    """All forecasts from one origin, by the model's name.
+
+    Attributes:
+        raw: As the models gave them.
+        forecasts: Widened, with the blend under the name `published`.
+        plausible: Where each member entered the blend.
+        left_out: Why a model has no forecast.
+    """
+
+    request: RequestT
+    raw: dict[str, ForecastT]
+    forecasts: dict[str, Forecast]
+    calibration: Calibration
+    plausible: dict[str, Plausible]
+    left_out: dict[str, str]
+
+    @property
+    def published(self) -> Forecast:
+        return self.forecasts[PUBLISHED]
+
+
+def assemble(
+    request: RequestT,
+    priors: Mapping[Model[RequestT, ForecastT], float],
+    fits: Fits,
+    ledger: Ledger,
+    plausible: Callable[[RequestT, Forecast], Plausible],
+) -> Ensemble[RequestT, ForecastT] | None:
+    """None if no member of the blend has a forecast. A model with a prior of 0 is only scored."""
+    raw, left_out = {}, {}
+    for model in priors:
+        try:
+            raw[model.name] = _predict(model, request, fits)
+        except LeftOutError as reason:
+            left_out[model.name] = str(reason)
+    present = {model.name: prior for model, prior in priors.items() if model.name in raw}
+    if not any(present.values()):
+        return None
+    calibration = ledger.calibration(present, request.origin)
+    sensible = {name: plausible(request, raw[name]) for name in calibration.weights}
+    forecasts = calibration.apply(raw, request.months_ahead, sensible)
+    if request.estimates:
+        forecasts[PUBLISHED] = forecasts[PUBLISHED].overruled(request.estimates.over(request.periods))
+    return Ensemble(request, raw, forecasts, calibration, sensible, left_out)
+
+
+def _predict(model: Model[RequestT, ForecastT], request: RequestT, fits: Fits) -> ForecastT:
+    for source in model.needs:
+        if not request.history.has(source):
+            raise LeftOutError(f"there is no {source} data")
+    try:
+        if isinstance(model, CheapModel):
+            forecast = model.predict(request)
+        else:
+            forecast = model.predict(request, _fit_at(fits.get(model.name, {}), request.origin))
+    except LeftOutError:
+        raise
+    except Exception as error:  # one model must not cost the outlook; the report names it
+        raise LeftOutError(f"it failed: {error!r}") from error
+    if forecast is None or np.isnan(forecast.centre[request.active]).all():
+        raise LeftOutError(TOO_LITTLE_DATA)
+    return forecast.only(request.active[:, None] & (request.leads > 0))
+
+
+def _fit_at(fits: FitsByOrigin[Any], origin: Month) -> Any:
+    """The newest fit that is not from a later origin."""
+    usable = [trained_at for trained_at in fits if trained_at <= origin]
+    if not usable:
+        raise LeftOutError("no stored fit yet; retraining makes one")
+    fit = fits[max(usable)]
+    if fit is None:
+        raise LeftOutError(TOO_LITTLE_DATA)
+    return fit

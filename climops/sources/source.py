@@ -1,0 +1,60 @@
+"""What a source declares."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from datetime import date, timedelta
+from pathlib import Path
+
+import pandas as pd
+
+from climops.core import tidy
+from climops.core.files import RawFile
+from climops.core.grid import Grid
+from climops.core.periods import Month
+from climops.sources.transport.pull import Pull
+from climops.sources.validation.rules import Rule
+from climops.sources.validation.suspects import Suspect
+
+
+@dataclass(frozen=True)
+class Source:
+    """A provider's data set.
+
+    Attributes:
+        delay_days: How long after the end of its newest period the source is overdue.
+        fetch: Downloads what is new.
+        read: Turns one file into a tidy table of months or years.
+        rules: What a release must pass.
+        combine: Joins the tables of one release's files.
+        suspects: Finds doubtful values in the part that is visible at some date.
+        read_days: For a source whose files can hold days: turns one file into a tidy table of those.
+        as_grid: For a source of maps, whose table only summarises them: the grid of the table's months. It also
+            gets the files, and a folder with room to work in.
+        leading: The variable that freshness is judged by. By default, any.
+        may_drop_series: Whether a release may lack a whole series that the one before had.
+    """
+
+    name: str
+    title: str
+    attribution: str
+    terms: str
+    delay_days: int
+    max_megabytes: int
+    fetch: Callable[[Pull], None]
+    read: Callable[[RawFile], pd.DataFrame]
+    rules: Sequence[Rule]
+    combine: Callable[[list[pd.DataFrame]], pd.DataFrame]
+    suspects: Callable[[pd.DataFrame], list[Suspect]] = lambda table: []
+    read_days: Callable[[RawFile], pd.DataFrame] | None = None
+    as_grid: Callable[[pd.DataFrame, Sequence[RawFile], Path], Grid] | None = None
+    leading: str | None = None
+    may_drop_series: bool = False
+
+    def due_date(self, newest: Month) -> date:
+        """The day by which there should be data after the month `newest`."""
+        return newest.last_day + timedelta(days=self.delay_days)
+
+
+def newest_file(tables: list[pd.DataFrame]) -> pd.DataFrame:
+    """A `combine` for a source that is one series: the file that reaches furthest. Vintages are never mixed."""
+    return max(tables, key=lambda table: (tidy.end_months(table).max(), len(table)))
