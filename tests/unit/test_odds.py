@@ -1,0 +1,93 @@
+"""Odds, crossing years and ordering, from forecasts whose answers are known."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from climops.core.forecast import Forecast
+from climops.products.cities import variables
+from climops.products.global_mean import warming
+from climops.products.grid import regions
+from climops.products.shared.annual import with_kinds
+from climops.products.shared.odds import is_record, odds_and_means
+from tests.unit.builders import annual_request, forecast, panel
+
+DECADE = range(2030, 2040)
+KEYS = pd.DataFrame({"series": ["x"], "variable": ["v"]})
+
+
+def odds_after(observed, ahead, above):
+    """`observed` are the years before the decade."""
+    record = ahead.over(range(DECADE.start - len(observed), DECADE.stop))
+    record = record.given(np.r_[observed, np.full(len(DECADE), np.nan)][None])
+    return odds_and_means(KEYS, record, DECADE, {0: [above]})
+
+
+@pytest.mark.parametrize(("lasting", "any_of_five", "spread_of_mean"), [(1.0, 0.5, 1.0), (0.0, 0.94, 0.38)])
+def test_multi_year_odds_follow_how_errors_hang_together(lasting, any_of_five, spread_of_mean):
+    events, means = odds_after([0.0], forecast(DECADE, 0, lasting=lasting), above=0.0)
+    first = events.groupby("event").odds.first()
+    assert first.year_above == 0.5 and first.record_year == pytest.approx(0.5, abs=0.01)
+    assert first.any_year_above == first.any_record == pytest.approx(any_of_five, abs=0.015)
+    assert means.q95[0] / 1.645 == pytest.approx(spread_of_mean, abs=0.02)
+
+
+def test_each_event_is_about_its_own_years():
+    # One shared error, and years that rise by a tenth of it: 0, 0.1, ... 0.9.
+    events, means = odds_after([1.0, 0.5], forecast(DECADE, np.arange(10) / 10, lasting=1), above=1.0)
+    odds = events.set_index(["event", "first_year", "last_year"]).odds
+    expected = {
+        ("year_above", 2030, 2030): 0.159,
+        ("year_above", 2039, 2039): 0.460,
+        ("record_year", 2031, 2031): 0.184,
+        ("any_year_above", 2030, 2034): 0.274,
+        ("any_record", 2030, 2034): 0.274,
+        ("mean_above", 2030, 2034): 0.212,
+    }
+    assert odds[list(expected)].to_dict() == pytest.approx(expected, abs=0.003)
+    assert len(odds) == 23 and means["mean"][0] == pytest.approx(0.45, abs=0.003)
+
+
+def test_odds_are_never_certain():
+    assert set(odds_after([99.0], forecast(DECADE, 0), above=-99.0).events.odds) == {0.001, 0.999}
+
+
+def test_a_record_beats_earlier_forecast_years_too():
+    paths = np.array([[[2.0], [3], [2.5], [3], [4]]])
+    assert is_record(paths, np.array([2.0])).ravel().tolist() == [False, True, False, False, True]
+
+
+def test_a_crossing_is_dated_by_the_tenth_year_of_its_twenty():
+    years = range(2000, 2061)
+    line = 1.5 + 0.02 * (np.array(years) - 2030.25)  # the mean of 2021-2040 is the first above 1.5
+    paris, never = warming.crossings(forecast(years, line, scale=0.05, lasting=1), 1024)
+    assert (paris.above, paris.q05, paris.q50, paris.q95, paris.known_to) == (1.5, 2026, 2030, 2034, 2050)
+    assert (never.q05, never.q95) == (None, None)
+
+
+def test_warming_is_tied_to_1981_2010_once_that_is_over():
+    assert warming.offset(annual_request(np.arange(50) / 100, 2030, start=1971)) == pytest.approx(0.69 - 0.245)
+    assert warming.offset(annual_request(np.zeros(30), 2030, start=1971)) == pytest.approx(0.69 - 0.42)
+
+
+def test_a_rows_kind():
+    rows = pd.DataFrame({"year": [2028, 2029, 2030], "q05": 0, "q95": [0, 1, 1]})
+    assert list(with_kinds(rows, DECADE).kind) == ["observed", "estimated", "forecast"]
+
+
+def test_a_city_without_a_mean_gets_the_midpoint():
+    cities = variables.with_midpoints(panel(2000, A_tmax=[9], A_tmean=[4], A_tmin=[1], B_tmax=[20], B_tmin=[10]))
+    assert cities.annual_of("tmean", ["A", "B"], cities.years).ravel().tolist() == [4, 15]
+
+
+def test_a_citys_minimum_mean_and_maximum_never_cross():
+    crossing = Forecast(range(1), np.array([[0.0], [1], [9]]), np.array([[1.0], [0.25], [1]]), np.zeros((3, 1)))
+    ordered = variables.in_order(crossing, np.array([[0, 1, 2]]))
+    assert ordered.centre.ravel().tolist() == [-1, 2, 9] and ordered.scale.ravel().tolist() == [0.75, 0.5, 1]
+
+
+def test_regional_means_are_by_area():
+    cells = pd.DataFrame({"lat": [0, 60, 70], "lon": [20, 355, 0], "area": [1, 0.5, 9]})
+    sums = regions.Sums.of(cells, np.array([True, True, False]), np.array([[1.0], [4], [100]]))
+    means = {name: total / area for name, (total,), (area,) in zip(regions.BOXES, *sums, strict=True) if area}
+    assert means == {"Whole grid": 2, "Europe": 4, "North Africa": 1, "South Africa": 1}
