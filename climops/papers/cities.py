@@ -22,6 +22,8 @@ SOURCES = ("prodes", "cities", "gistemp")
 FIRST_YEAR, LAST_YEAR, TARGET_YEAR = 2001, 2021, 2030
 UNITS, HELD_OUT = (16, 32, 64, 128), 4
 ORIGINS, LEADS, RANDOM_SERIES = range(2004, 2020, 3), 5, 3
+RESAMPLES = 2000
+ASSUMED, ACTUAL, CALENDAR = "Deforestation, assumed to grow", "Deforestation, as it really went", "The calendar year"
 # The paper's Table 3: mean, minimum and maximum in 2021, then in 2030.
 TABLE_3 = {
     "Buenos Aires": (18.5, 14.5, 22.5, 18.39, 14.96, 23.64), "Guangzhou": (24.3, 18.8, 29.8, 25.75, 18.63, 35.26),
@@ -156,61 +158,59 @@ def _var(study: Study, history: History, drivers: dict[str, ClearedArea]) -> Non
 def _premise(study: Study, history: History) -> None:
     """The same network and years, with other rising series in deforestation's place."""
     real = deforestation.cumulative(history)
-    assert real
-    truth = _temperatures(history, real, len(real.values))
-    truth = truth[truth.index.get_level_values("variable").isin(["anomaly", "tmean"])]
-    rng, steps = np.random.default_rng(0), np.arange(len(real.values), dtype=float)[:, None]
-    rivals = {"Deforestation, as it really went": real.values, "The calendar year": steps}
-    rivals |= {
-        f"Random rising series {i + 1}": rng.exponential(size=real.values.shape).cumsum(axis=0)
-        for i in range(RANDOM_SERIES)
-    }
-    origins = [year for year in ORIGINS if deforestation.MIN_YEARS <= year - real.first_year < real.known - 1]
-    if not origins:
+    origins = [year for year in ORIGINS if real and deforestation.MIN_YEARS <= year - real.first_year < real.known - 1]
+    if real is None or not origins:
         study.say("The deforestation record is too short to test the paper's premise.")
         return
-    squares = {}
-    for name in bar(["Deforestation, assumed to grow", *rivals], "Testing the premise"):
-        cases, wanted = [], []
-        for origin in origins:
-            count = origin - real.first_year
-            assumed = np.r_[
-                real.values[: count + 1],
-                real.values[count] * (1 + history.deforestation_growth) ** steps[1 : len(steps) - count],
-            ]
-            for row in truth.to_numpy():
-                if (
-                    np.isfinite(row[:count]).sum() >= deforestation.MIN_YEARS
-                    and np.isfinite(row[count : count + LEADS]).any()
-                ):
-                    cases.append(Case(replace(real, values=np.asarray(rivals.get(name, assumed))), row[:count]))
-                    wanted.append((origin, count, row))
-        paths = deforestation.forecast(cases)
-        each = [
-            np.nanmean((path - row)[count : count + LEADS] ** 2)
-            for path, (_, count, row) in zip(paths, wanted, strict=True)
-        ]
-        squares[name] = pd.Series(each).groupby([origin for origin, *_ in wanted]).mean()
-    errors = pd.DataFrame(squares)
-    samples = np.sqrt(errors.to_numpy()[rng.integers(len(errors), size=(2000, len(errors)))].mean(axis=1))
-    low, high = np.quantile(samples / samples[:, [2]], [0.05, 0.95], axis=0)
-    table = pd.DataFrame(
-        {
-            "input": errors.columns,
-            "RMSE, °C": np.sqrt(errors.mean()).to_numpy(),
-            "over the calendar year's: 5%": low,
-            "95%": high,
-        }
+    truth = _temperatures(history, real, len(real.values))
+    truth = truth[truth.index.get_level_values("variable").isin(["anomaly", "tmean"])]
+    rng = np.random.default_rng(0)
+    random = {
+        f"Random rising series {n + 1}": rng.exponential(size=real.values.shape).cumsum(axis=0)
+        for n in range(RANDOM_SERIES)
+    }
+    known_in_advance = {ACTUAL: real.values, CALENDAR: np.arange(len(real.values), dtype=float)[:, None], **random}
+    inputs = {ASSUMED: {origin: _assumed_after(real, origin, history.deforestation_growth) for origin in origins}}
+    inputs |= {name: dict.fromkeys(origins, replace(real, values=values)) for name, values in known_in_advance.items()}
+    squares = pd.DataFrame(
+        {name: _mean_squares(inputs[name], truth.to_numpy()) for name in bar(inputs, "Testing the premise")}
     )
-    study.table(
-        "premise",
-        f"Does deforestation predict? {len(truth)} mean temperatures, origins {', '.join(map(str, origins))}, leads "
-        f"1-{LEADS}",
-        table,
-    )
-    better = high[:2].min() < 1 and table["RMSE, °C"][:2].min() < table["RMSE, °C"][3:].min()
+
+    errors = np.sqrt(squares.mean())
+    resampled = np.sqrt(squares.to_numpy()[rng.integers(len(squares), size=(RESAMPLES, len(squares)))].mean(axis=1))
+    resampled = pd.DataFrame(resampled, columns=squares.columns)
+    ratios = resampled.div(resampled[CALENDAR], axis=0)
+    low, high = ratios.quantile(0.05), ratios.quantile(0.95)
+    table = pd.DataFrame({"RMSE, °C": errors, "over the calendar year's: 5%": low, "95%": high})
+    cases = f"{len(truth)} mean temperatures, origins {', '.join(map(str, origins))}, leads 1-{LEADS}"
+    study.table("premise", f"Does deforestation predict? {cases}", table.rename_axis("input").reset_index())
+    is_better = high[[ASSUMED, ACTUAL]].min() < 1 and errors[[ASSUMED, ACTUAL]].min() < errors[list(random)].min()
     study.say(
-        f"Deforestation {'does' if better else 'does not'} predict clearly better than both the calendar year and the "
-        "random rising series (intervals resample the origins). Any series that rises with time tracks warming, so a "
-        "good fit is no evidence of cause, either way."
+        f"Deforestation {'does' if is_better else 'does not'} predict clearly better than both the calendar year and "
+        "the random rising series (intervals resample the origins). Any series that rises with time tracks warming, "
+        "so a good fit is no evidence of cause, either way."
     )
+
+
+def _assumed_after(real: ClearedArea, origin: int, growth: float) -> ClearedArea:
+    known = real.values[: origin - real.first_year + 1]
+    years_after = np.arange(1, len(real.values) - len(known) + 1)[:, None]
+    return replace(real, values=np.r_[known, known[-1] * (1 + growth) ** years_after])
+
+
+def _mean_squares(inputs: dict[int, ClearedArea], truth: np.ndarray) -> pd.Series:
+    """By origin, over all series of `truth` that have enough years before it and any after it."""
+    cases, outcomes, origins = [], [], []
+    for origin, cleared in inputs.items():
+        split = origin - cleared.first_year
+        for series in truth:
+            past, outcome = series[:split], series[split : split + LEADS]
+            if np.isfinite(past).sum() >= deforestation.MIN_YEARS and np.isfinite(outcome).any():
+                cases.append(Case(cleared, past))
+                outcomes.append(outcome)
+                origins.append(origin)
+    squares = [
+        np.nanmean((path[len(case.temperatures) :][:LEADS] - outcome) ** 2)
+        for path, case, outcome in zip(deforestation.forecast(cases), cases, outcomes, strict=True)
+    ]
+    return pd.Series(squares).groupby(origins).mean()

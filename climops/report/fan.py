@@ -2,88 +2,126 @@
 
 import base64
 import io
-from typing import Any
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from climops.core.csv_files import write_csv
+from climops.core.forecast import QUANTILES
 
-WIDTH, HEIGHT, LEFT, RIGHT, TOP, BOTTOM = 720, 300, 62, 14, 22, 30
-YEARS_SHOWN = 60
-
-
-def _ticks(low: float, high: float) -> np.ndarray:
-    rough = max(high - low, 1e-6) / 5
-    step = min(s for s in 10 ** np.floor(np.log10(rough)) * np.array([1, 2, 5, 10]) if s >= rough)
-    return np.arange(np.floor(low / step), np.ceil(high / step) + 1) * step
+YEARS_SHOWN, OBSERVED_YEARS_SHOWN = 60, 20
 
 
-def csv_link(rows: pd.DataFrame) -> str:
-    """The rows as a download that works when the page is forwarded alone."""
-    write_csv(rows, stream := io.StringIO())
-    return "data:text/csv;base64," + base64.b64encode(stream.getvalue().encode()).decode()
+class Box(NamedTuple):
+    """The whole chart's size and the edges of its plot, in pixels from the top left."""
+
+    width: int = 720
+    height: int = 300
+    left: int = 62
+    right: int = 706
+    top: int = 22
+    bottom: int = 270
+
+
+class Label(NamedTuple):
+    position: float
+    text: str
+
+
+@dataclass(frozen=True)
+class Fan:
+    """Positions are in pixels, and `observed`, `median`, `outer` and `inner` are SVG paths.
+
+    Attributes:
+        lines: Levels that are drawn across the chart.
+        decade: Where the decade begins.
+        hover: The left edge and the tooltip of each year, which is `step` wide.
+        csv: The rows as a download that works when the page is forwarded alone.
+    """
+
+    title: str
+    unit: str
+    box: Box
+    x_ticks: list[Label]
+    y_ticks: list[Label]
+    lines: list[Label]
+    decade: float
+    observed: str
+    median: str
+    outer: str
+    inner: str
+    step: float
+    hover: list[Label]
+    csv: str
 
 
 def fan(
-    rows: pd.DataFrame, title: str, unit: str, *, factor: float = 1, lines: dict[str, float] | None = None
-) -> dict[str, Any]:
-    """One series' observed line and forecast bands. `lines` are labelled levels to draw across it."""
-    rows = rows[rows.year > min(rows.year.max() - YEARS_SHOWN, rows.year[rows.kind == "observed"].max() - 20)]
-    values = rows[["q05", "q25", "q50", "q75", "q95"]] * factor
-    ticks = _ticks(values.q05.min(), values.q95.max())
-    first, last = rows.year.min() - 0.5, rows.year.max() + 0.5
+    rows: pd.DataFrame, title: str, unit: str, *, factor: float = 1, lines: Mapping[str, float] | None = None
+) -> Fan:
+    """One series' observed line and forecast bands, times `factor`. `lines` are levels to draw across it, by label."""
+    last_observed = rows.year[rows.kind == "observed"].max()
+    rows = rows[rows.year > min(rows.year.max() - YEARS_SHOWN, last_observed - OBSERVED_YEARS_SHOWN)]
+    years, is_observed = rows.year.to_numpy(), (rows.kind == "observed").to_numpy()
+    values = rows[list(QUANTILES)] * factor
+    box, ticks = Box(), _ticks(values.q05.min(), values.q95.max())
 
     def x(year: Any) -> Any:
-        return np.round(np.interp(year, [first, last], [LEFT, WIDTH - RIGHT]), 1)
+        return np.round(np.interp(year, [years.min() - 0.5, years.max() + 0.5], [box.left, box.right]), 1)
 
     def y(value: Any) -> Any:
-        return np.round(np.interp(value, [ticks[0], ticks[-1] + 1e-12], [HEIGHT - BOTTOM, TOP]), 1)
+        return np.round(np.interp(value, [ticks[0], ticks[-1] + 1e-12], [box.bottom, box.top]), 1)
 
-    def path(chosen: pd.Series, *columns: str) -> str:
-        """Along one column, or there and back along two. A gap in the years breaks it."""
-        years, heights = rows.year.to_numpy()[chosen], [y(values[name].to_numpy()[chosen]) for name in columns]
-        pieces = []
-        for run in np.split(np.arange(len(years)), np.flatnonzero(np.diff(years) != 1) + 1):
-            points = [[f"{a:g} {b:g}" for a, b in zip(x(years[run]), each[run], strict=True)] for each in heights]
-            pieces.append("M" + "L".join(points[0] + (points[1][::-1] if len(points) > 1 else points[0][-1:])))
-        return "".join(pieces)
+    def path(chosen: np.ndarray, *columns: str) -> str:
+        return _path(years[chosen], x(years[chosen]), [y(values[name].to_numpy()[chosen]) for name in columns])
 
-    observed = rows.kind == "observed"
+    tick_years = 10 if np.ptp(years) + 1 < 70 else 20
     digits = 0 if ticks[-1] > 1000 else 2
-    return {
-        "title": title,
-        "unit": unit,
-        "box": {
-            "width": WIDTH,
-            "height": HEIGHT,
-            "left": LEFT,
-            "right": WIDTH - RIGHT,
-            "top": TOP,
-            "bottom": HEIGHT - BOTTOM,
-        },
-        "y_ticks": [(y(tick), f"{round(tick, 9) + 0:,g}") for tick in ticks],
-        "x_ticks": [
-            (x(year), year)
-            for year in range(int(first) + 1, int(last))
-            if year % (10 if last - first < 70 else 20) == 0
-        ],
-        "lines": [(y(level), name) for name, level in (lines or {}).items() if ticks[0] <= level <= ticks[-1]],
-        "decade": x(rows.year[rows.kind == "forecast"].min() - 0.5),
-        "observed": path(observed, "q50"),
-        "median": path(~observed, "q50"),
-        "outer": path(~observed, "q05", "q95"),
-        "inner": path(~observed, "q25", "q75") if values.q25.notna().all() else "",
-        "step": x(first + 1) - LEFT,
-        "hover": [
-            (
-                left,
-                f"{year}, {kind}: {v.q50:,.{digits}f}"
-                + (f" (90%: {v.q05:,.{digits}f} to {v.q95:,.{digits}f})" if kind != "observed" else ""),
-            )
-            for left, year, kind, v in zip(
-                x(rows.year.to_numpy() - 0.5), rows.year, rows.kind, values.itertuples(), strict=True
-            )
-        ],
-        "csv": csv_link(rows.dropna(axis=1, how="all")),
-    }
+    tooltips = [_tooltip(*each, digits) for each in zip(years, rows.kind, values.itertuples(), strict=True)]
+    return Fan(
+        title=title,
+        unit=unit,
+        box=box,
+        x_ticks=[Label(x(year), str(year)) for year in range(years.min(), years.max()) if year % tick_years == 0],
+        y_ticks=[Label(y(tick), f"{round(tick, 9):z,g}") for tick in ticks],
+        lines=[Label(y(level), name) for name, level in (lines or {}).items() if ticks[0] <= level <= ticks[-1]],
+        decade=x(rows.year[rows.kind == "forecast"].min() - 0.5),
+        observed=path(is_observed, "q50"),
+        median=path(~is_observed, "q50"),
+        outer=path(~is_observed, "q05", "q95"),
+        inner=path(~is_observed, "q25", "q75") if values.q25.notna().all() else "",
+        step=x(years.min() + 0.5) - box.left,
+        hover=list(map(Label, x(years - 0.5), tooltips)),
+        csv=_csv_link(rows.dropna(axis=1, how="all")),
+    )
+
+
+def _ticks(low: float, high: float) -> np.ndarray:
+    """About five, at round figures."""
+    rough = max(high - low, 1e-6) / 5
+    round_steps = 10 ** np.floor(np.log10(rough)) * np.array([1, 2, 5, 10])
+    step = round_steps[round_steps >= rough][0]
+    return np.arange(np.floor(low / step), np.ceil(high / step) + 1) * step
+
+
+def _path(years: np.ndarray, x: np.ndarray, edges: list[np.ndarray]) -> str:
+    """Along one edge, or there and back along two. A gap in the years breaks it."""
+    pieces = []
+    for run in np.split(np.arange(len(years)), np.flatnonzero(np.diff(years) != 1) + 1):
+        there, *others = ([f"{a:g} {b:g}" for a, b in zip(x[run], edge[run], strict=True)] for edge in edges)
+        back = others[0][::-1] if others else there[-1:]  # repeating the last point makes a lone year show
+        pieces.append("M" + "L".join(there + back))
+    return "".join(pieces)
+
+
+def _tooltip(year: int, kind: str, bands: Any, digits: int) -> str:
+    text = f"{year}, {kind}: {bands.q50:,.{digits}f}"
+    return text if kind == "observed" else f"{text} (90%: {bands.q05:,.{digits}f} to {bands.q95:,.{digits}f})"
+
+
+def _csv_link(rows: pd.DataFrame) -> str:
+    stream = io.StringIO()
+    write_csv(rows, stream)
+    return "data:text/csv;base64," + base64.b64encode(stream.getvalue().encode()).decode()

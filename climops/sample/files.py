@@ -20,6 +20,7 @@ from climops.sources.providers.enso import SEASONS
 
 YEARS = range(2000, 2061)
 LOCAL_FIRST_YEAR = 1950
+TERAWATT_HOURS_A_QUAD = 293
 ACCOUNTING_ERROR = 0.004  # of emissions, as worked out from fuel use
 
 
@@ -96,7 +97,8 @@ def _eia(world: World, countries: int) -> str:
     use = world.energy(countries)[:-2]
     accounting_error = ACCOUNTING_ERROR * world.noise("accounts", len(use), len(CO2_PER_QUAD), countries + 1)
     by_fuel = (use[:, : len(CO2_PER_QUAD)] * CO2_PER_QUAD[:, None] * (1 + accounting_error))[:-1]
-    series = {CODES[fuel][0]: use[:, i] * (293 if fuel == "electricity" else 1) for i, fuel in enumerate(FUELS)}
+    series = {CODES[fuel][0]: use[:, position] for position, fuel in enumerate(FUELS)}
+    series[CODES["electricity"][0]] = use[:, FUELS.index("electricity")] * TERAWATT_HOURS_A_QUAD
     series |= {CODES[f"co2_{fuel}"][0]: by_fuel[:, i] for i, fuel in enumerate(FUELS[:3])}
     series[CODES["co2"][0]] = by_fuel.sum(axis=1)
     places = ["X" + "".join(letters) for letters in product(ascii_uppercase, repeat=2)][:countries]

@@ -32,9 +32,9 @@ def implied_growth(use: np.ndarray, emissions: np.ndarray) -> np.ndarray:
     """
     weights, change = shares(emissions), np.diff(use, prepend=np.nan)
     with np.errstate(invalid="ignore", divide="ignore"):
-        parts = np.where(
-            (change == 0) | ((weights == 0) & np.isfinite(change)), 0, weights * change / np.roll(use, 1, axis=-1)
-        )
+        parts = weights * change / np.roll(use, 1, axis=-1)
+    plays_no_part = (change == 0) | ((weights == 0) & np.isfinite(change))  # as with a fuel that is not used
+    parts = np.where(plays_no_part, 0, parts)
     return np.where(np.isfinite(parts), parts, np.nan)
 
 
