@@ -44,7 +44,10 @@ ERRORS = (
     Error("Tonnes do not compound", "products/warning/tables.py", "grown = paths *", "grown = observed[:, [1]] *"),
     Error("Fuel bias flipped", "products/warning/fuels.py", "sum(axis=0) + self.bias", "sum(axis=0) - self.bias"),
     Error(
-        "Falls alert too", "products/warning/events.py", "new.level > change.old.level", "new.level != change.old.level"
+        "Falls alert too",
+        "products/warning/events.py",
+        "new.level > max(change.old.level, alerted.level)",
+        "new.level != change.old.level",
     ),
     Error("Watches re-arm at once", "alerts/watches.py", "watch.odds - REARM", "watch.odds"),
     Error("Old records alert again", "alerts/watches.py", "rows.year > rows.last_seen", "rows.year >= rows.last_seen"),

@@ -35,6 +35,8 @@ Models = Annotated[str, typer.Option(metavar="A,B", help="Model names.")]
 AsOf = Annotated[
     datetime | None, typer.Option(formats=["%Y-%m-%d"], metavar="DATE", help="Date the outlook, and hide later data.")
 ]
+Reason = Annotated[str, typer.Option(help="Why. It goes on record.")]
+Series = Annotated[str | None, typer.Option(metavar="NAME", help="Only this country's or city's values.")]
 Rates = Annotated[str, typer.Option(metavar="PERCENT", help="Yearly growth, such as -3, or one a year: 1,0,-2.")]
 
 
@@ -268,16 +270,40 @@ def status(
 def accept(
     source: str,
     what: Annotated[
-        str, typer.Argument(help="A held-back period, such as 2022, or `release` for the quarantined release.")
+        str, typer.Argument(help="A held-back period such as 2022, `all`, or `release` for the quarantined release.")
     ],
-    reason: Annotated[str, typer.Option(help="Why. It goes on record.")],
+    reason: Reason,
+    series: Series = None,
     home: Home = None,
     config: Config = None,
 ) -> None:
-    """Use data that was held back or quarantined."""
-    from climops.jobs.operate import accept
+    """Use data that was held back or quarantined, as it is now."""
+    from climops.jobs.accept import accept
 
-    terminal.show(accept(_settings(config, home), source, what, reason))
+    terminal.show(accept(_settings(config, home), source, what, reason, series=series))
+
+
+@app.command()
+def revoke(
+    source: str,
+    what: Annotated[str, typer.Argument(help="What was accepted: a period, or `all`.")],
+    reason: Reason,
+    series: Series = None,
+    home: Home = None,
+    config: Config = None,
+) -> None:
+    """Take back an acceptance of values."""
+    from climops.jobs.accept import revoke
+
+    terminal.show(revoke(_settings(config, home), source, what, reason, series=series))
+
+
+@app.command()
+def recover(sample: Sample = False, home: Home = None, config: Config = None) -> None:
+    """Restore a catalogue that is lost or damaged. Nothing is deleted."""
+    from climops.jobs.recover import recover
+
+    terminal.show(recover(_settings(config, home), sample=sample))
 
 
 @app.command("adopt-scale")

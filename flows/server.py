@@ -41,6 +41,7 @@ class Server:
         self._starting = filelock.FileLock(self.folder / "starting.lock", thread_local=False)
 
     def start(self) -> None:
+        self.folder.mkdir(exist_ok=True)  # it may be deleted at any time
         self._starting.acquire()  # two servers must not migrate one database at once
         log = self.folder / "server.log"
         with log.open("w" if log.exists() and log.stat().st_size > LOG_LIMIT_BYTES else "a") as stream:
@@ -65,6 +66,12 @@ class Server:
         finally:
             self._starting.release()
         raise ClimopsError(f"Prefect's server did not start. See {self.folder / 'server.log'}.")
+
+    def restart(self) -> None:
+        self.process.kill()
+        self.process.communicate()
+        self.start()
+        self.wait_until_ready()
 
     def stop(self) -> None:
         self.process.kill()

@@ -3,6 +3,7 @@
 import io
 import logging
 import re
+import shlex
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
@@ -79,9 +80,13 @@ def status(state: "Status") -> list[str | TextTable]:
     ]
     for source in state.sources:
         for held in source.held:
-            parts.append(f"{held.reason} To use it: climops accept {source.name} {held.period} --reason TEXT")
+            words = ["climops", "accept", source.name, held.period, *(["--series", held.series] if held.series else [])]
+            parts.append(
+                f"{held.reason} To use it: {shlex.join(words)} --reason TEXT" if held.waivable else held.reason
+            )
     for each in state.acceptances:
-        parts.append(f"Accepted {each.source} {each.what} ({each.who}, {each.at[:10]}): {each.reason}")
+        revoked = f". Revoked on {each.revoked}" if each.revoked else ""
+        parts.append(f"Accepted {each.source} {each.label} ({each.who}, {each.at[:10]}): {each.reason}{revoked}")
     parts += [*state.failures, f"Alerts not yet delivered: {state.unsent_alerts}"]
     if state.data_docs:
         parts.append(f"Validation pages (they need a network): {state.data_docs}")

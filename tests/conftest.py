@@ -15,8 +15,13 @@ from pathlib import Path  # noqa: E402
 import hypothesis  # noqa: E402
 import pytest  # noqa: E402
 
+pytest.register_assert_rewrite("tests.years.operation")
+
 from climops import sample  # noqa: E402
-from tests.helpers import TODAY, settings_for  # noqa: E402
+from climops.jobs import ingest  # noqa: E402
+from climops.jobs.run import run  # noqa: E402
+from climops.store.home import Home  # noqa: E402
+from tests.helpers import TODAY, changed, settings_for  # noqa: E402
 from tests.providers import Providers  # noqa: E402
 from tests.providers.web import Receiver  # noqa: E402
 
@@ -77,3 +82,21 @@ def providers(world_now):
 @pytest.fixture
 def settings(tmp_path, receiver):
     return settings_for(tmp_path / "home", alert_urls=[receiver.channel])
+
+
+@pytest.fixture
+def update(settings, folder):
+    """Takes one source from `folder` into the home."""
+    home = Home(settings.home, simulated=False)
+    return lambda source, day=TODAY: ingest.update(home, settings, source, folder, day)
+
+
+@pytest.fixture
+def cycle(settings, folder):
+    """Runs the warning product, with some settings changed. The first outlook is already out."""
+
+    def once(**more):
+        return run(changed(settings, **more), folder=folder, only=["warning"], as_of=TODAY)
+
+    once()
+    return once

@@ -1,17 +1,25 @@
 import json
 import os
+import re
 import subprocess
 import sys
 import zipfile
+from contextlib import contextmanager
 from datetime import date
 from pathlib import Path
+
+import pandas as pd
 
 from climops.core import tidy
 from climops.core.csv_files import read_csv
 from climops.core.files import RawFile
-from climops.core.periods import Step, calendar_month
+from climops.core.periods import Month, Step, calendar_month
+from climops.jobs import holds
+from climops.jobs.status import status
 from climops.settings import Settings
 from climops.sources import SOURCES
+from climops.store import releases
+from climops.store.home import Home
 
 TODAY = date(2020, 1, 15)
 ROOT = Path(__file__).parents[1]
@@ -57,6 +65,42 @@ def state(result, source):
     return next(each for each in result.sources if each["name"] == source)
 
 
+def rewrite(folder, source, change, name="*"):
+    """Change the text of a source's one file."""
+    (path,) = (folder / source).glob(name)
+    path.write_text(change(path.read_text()))
+    return path
+
+
+def edit_gistemp(folder, month, value):
+    """`month` is written like 2019-08."""
+    year, number = map(int, month.split("-"))
+    rewrite(
+        folder, "gistemp", lambda text: re.sub(rf"(\n{year}(?:,[^,]*){{{number - 1}}}),[^,\n]*", rf"\1,{value}", text)
+    )
+
+
+@contextmanager
+def editing_cities(folder):
+    path = folder / "cities/cities.csv"
+    table = pd.read_csv(path)
+    yield table
+    table.to_csv(path, index=False)
+
+
+def in_use(settings, source, day=TODAY):
+    """The values that forecasts are made from."""
+    home, last_month = Home(settings.home), Month.last_ended(day)
+    release = releases.in_use(home, source)
+    return with_calendar(holds.reader(home, release).view(last_month, holds.current(home, release, last_month)))
+
+
+def held(settings, source):
+    """The reasons that `climops status` gives."""
+    (found,) = (each for each in status(settings)["sources"] if each["name"] == source)
+    return [each["reason"] for each in found["held"]]
+
+
 def edit_eia(path, change):
     """Rewrite a bulk zip with `change(series_id, year, value)`; None drops the value."""
     lines = []
@@ -70,6 +114,10 @@ def edit_eia(path, change):
 def boom(path, since, rate=0.06):
     """From `since` on, fuel use and emissions both grow faster."""
     edit_eia(path, lambda name, year, value: value * (1 + rate) ** max(0, year - since + 1))
+
+
+def is_co2(series_id):
+    return "-8-" in series_id
 
 
 def environment(**variables):

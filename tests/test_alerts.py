@@ -17,17 +17,6 @@ from tests.helpers import TODAY, boom, changed, latest
 from tests.providers.web import Receiver
 
 
-@pytest.fixture
-def cycle(settings, folder):
-    """Runs the warning product. The first outlook is already out."""
-
-    def once(**more):
-        return run(changed(settings, **more), folder=folder, only=["warning"], as_of=TODAY)
-
-    once()
-    return once
-
-
 def test_a_rise_sends_one_message_that_leads_with_the_years_ahead(cycle, folder, receiver):
     boom(folder / "eia/INTL.zip", 2010)
     assert [cycle(countries=["XAA"]).sent for _ in range(2)] == [1, 0]

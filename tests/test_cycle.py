@@ -13,7 +13,8 @@ from climops.jobs import operate
 from climops.jobs.hindcast import hindcast
 from climops.jobs.retrain import retrain
 from climops.jobs.run import run
-from climops.settings import load_settings
+from climops.models.ours.forced import FORCED
+from climops.products import PRODUCTS
 from climops.store import outlooks
 from climops.store.home import Home
 from tests.helpers import TODAY, boom, changed, edit_eia, latest, settings_for
@@ -162,6 +163,28 @@ def test_retrain_fits_only_what_changed_and_run_applies_it(settings, folder):
     assert "theta" in product.weights and "no stored fit" in product.models_left_out["arima"]
 
 
+def test_a_model_that_is_switched_off_drives_neither_cities_nor_the_grid(settings, folder, monkeypatch):
+    asked, predict = [], FORCED.predict
+    monkeypatch.setitem(vars(FORCED), "predict", lambda request: asked.append(request) or predict(request))
+    for without, is_asked in (([FORCED.name], False), ([], True)):
+        result = run(
+            changed(settings, without_models=without), folder=folder, only=["cities", "grid"], as_of=date(2001, 1, 2)
+        )
+        assert result.new and result.failures == [] and bool(asked) == is_asked
+
+
+def test_the_grids_track_record_is_measured_from_one_baseline(settings, folder):
+    """Its anomalies are from the last 30 years, which move."""
+    tables = []
+    for year in (2001, 2012):
+        record = run(settings, folder=folder, only=["grid"], as_of=date(year, 1, 2)).outlook.record
+        tables.append(PRODUCTS["grid"].verified_rows(settings.home / "outlooks/latest").set_index(["series", "year"]))
+    then, now = (table["mean"] for table in tables)
+    moved = (then - now).xs(2000, level="year")
+    errors = (then - now - moved).drop(range(1900, 2001), level="year", errors="ignore").dropna()
+    assert moved.mean() > 0.1 and record.verified[0].bias == pytest.approx(errors.mean(), abs=1e-3)
+
+
 def test_retention_bounds_the_store_and_keeps_what_is_needed(settings, folder, tmp_path):
     settings = changed(settings, keep_outlooks=2)
     for _ in range(5):
@@ -169,7 +192,8 @@ def test_retention_bounds_the_store_and_keeps_what_is_needed(settings, folder, t
         run(settings, folder=folder, only=["warning"], as_of=TODAY)
     kept = [outlook.record.id for outlook in outlooks.newest_first(Home(settings.home))]
     assert [name[:5] for name in kept] == ["00005", "00004", "00001"]
-    assert len(list(settings.home.glob("files/*/*"))) == 3 == len(list(settings.home.glob("outlooks/0*")))
+    assert len(list(settings.home.glob("outlooks/0*"))) == 3
+    assert len(list(settings.home.glob("files/*/*"))) == 3 * 2  # each one's release, and the copy of its record
     shutil.rmtree(settings.home / "cache")
     assert set(operate.rebuild(settings, kept[-1], tmp_path / "first").values()) == {"identical"}
 
@@ -209,27 +233,3 @@ def test_the_barest_inputs_make_an_outlook(settings, folder):
     assert not [why for each in products.values() for why in each.models_left_out.values() if "failed" in why]
     flat = latest(settings, "cities.csv").query("series == 'Flat' and year >= 2020")
     assert list(flat.kind) == ["forecast"] * 10 and flat.q50.between(9.5, 11).all()
-
-
-def test_settings(tmp_path, monkeypatch):
-    (config := tmp_path / "c.toml").write_text(
-        'home = "store"\ngrid_degrees = 5\ndigest = true\n[urls]\nco2 = "a"\nenso = "b"'
-    )
-    monkeypatch.setenv("CLIMOPS_GRID_DEGREES", "2")
-    monkeypatch.setenv("CLIMOPS_URLS__CO2", "c")
-    monkeypatch.setenv("CLIMOPS_ALERT_URLS", "json://a/?to=x,y, json://b mailto://c")
-    found = load_settings(config)
-    assert (found.home, found.grid_degrees, found.digest, found.urls.co2, found.urls.enso) == (
-        tmp_path / "store",
-        2,
-        True,
-        "c",
-        "b",
-    )
-    assert [url.get_secret_value() for url in found.alert_urls] == ["json://a/?to=x,y", "json://b", "mailto://c"]
-    config.write_text('alert_url = "json://planted"')
-    with pytest.raises(ClimopsError, match=r"^Bad settings. alert_url: no such setting$"):
-        load_settings(config)
-    monkeypatch.setenv("CLIMOPS_ALERT_URL", "json://planted")
-    with pytest.raises(ClimopsError, match="Did you mean CLIMOPS_ALERT_URLS"):
-        load_settings()

@@ -57,6 +57,7 @@ def ended(api):
 
 def test_a_work_pool_publishes_on_schedule_and_on_demand_and_reports_a_crash(tmp_path, providers, receiver):
     port, home, log = free_port(), tmp_path / "home", tmp_path / "log"
+    (no_cities := tmp_path / "no cities").mkdir()
     variables = environment(
         PREFECT_HOME=str(tmp_path / "prefect"),
         PREFECT_API_URL=f"http://127.0.0.1:{port}/api",
@@ -65,6 +66,7 @@ def test_a_work_pool_publishes_on_schedule_and_on_demand_and_reports_a_crash(tmp
         CLIMOPS_HOME=str(home),
         CLIMOPS_URLS=json.dumps(providers.urls),
         CLIMOPS_CITIES="[]",
+        CLIMOPS_OWN_CITIES=str(no_cities),
         CLIMOPS_ALERT_URLS=receiver.channel,
     )
     if database := os.environ.get("TEST_DATABASE_URL"):
@@ -126,3 +128,30 @@ def test_serve_runs_at_once_restarts_its_server_and_leaves_nothing_behind(tmp_pa
         serve.send_signal(signal.SIGTERM)
         until(lambda: serve.poll() is not None, 60)
         assert psutil.wait_procs(children, 10)[1] == []
+
+
+def test_serve_outlives_its_folder_and_a_copy_of_its_home_never_writes_to_the_original(tmp_path):
+    port, log = free_port(), tmp_path / "log"
+    api = httpx.Client(base_url=f"http://127.0.0.1:{port}/api", timeout=30)
+
+    def serving(home):
+        return running(["climops", "serve", "--sample", "--home", home, "--port", str(port)], environment(), log)
+
+    def runs(**state):
+        return post(api, "flow_runs/filter", {"flow_runs": {"state": {"type": state}}}).json()
+
+    with serving("original"):
+        (first,) = until(lambda: runs(any_=["COMPLETED"]))
+        (tmp_path / "original/prefect").rename(tmp_path / "deleted")
+        until(lambda: [run for run in runs(any_=["COMPLETED"]) if run["id"] != first["id"]])
+        (deployment,) = {run["deployment_id"] for run in runs(any_=["COMPLETED"])}
+        until(lambda: [run for run in runs(any_=["SCHEDULED"]) if run["deployment_id"] == deployment])
+        later = {"scheduled_time": (datetime.now(UTC) + timedelta(seconds=20)).isoformat()}
+        missed = post(
+            api, f"deployments/{deployment}/create_flow_run", {"state": {"type": "SCHEDULED", "state_details": later}}
+        ).json()
+
+    (tmp_path / "original").rename(tmp_path / "copy")
+    with serving("copy"):
+        until(lambda: missed["id"] in {run["id"] for run in runs(any_=["COMPLETED"])})
+    assert not (tmp_path / "original").exists()

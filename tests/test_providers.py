@@ -7,7 +7,7 @@ import pytest
 
 from climops.core.periods import Month, Step
 from climops.core.tidy import end_months
-from climops.jobs import ingest, validate
+from climops.jobs import holds, ingest
 from climops.jobs.run import run
 from climops.sources.providers.eia import client as eia_client
 from climops.store import releases
@@ -38,7 +38,7 @@ def pull(live):
         settings = changed(live, **{"cds_key": KEY, "era5_first_year": YEAR - 3} | more)
         row = ingest.update(home, settings, source, None, date.today(), refresh)
         release = releases.in_use(home, source)
-        return row | {"table": with_calendar(validate.reader(home, release).table()) if release else None}
+        return row | {"table": with_calendar(holds.reader(home, release).contents().table) if release else None}
 
     return update
 

@@ -10,12 +10,12 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from benchmarks import holds
 from climops.core.errors import UnreadableError
 from climops.jobs.hindcast import hindcast
 from climops.jobs.run import run
 from climops.models.papers.tier_clusters import cluster
 from climops.skill.scores import summarise
-from climops.sources import SOURCES
 from climops.sources.formats import text
 from climops.store import releases
 from climops.store.home import Home
@@ -155,15 +155,16 @@ def test_the_wrong_quantity_is_refused(source, name, cause, shared):
         read(source, shared / "formats" / name)
 
 
-def test_no_real_value_is_suspect_but_2022(shared):
-    for source in ("gistemp", "eia", "co2"):
-        table = read(source, *(shared / "latest" / source).iterdir())
-        periods = {
-            suspect.period
-            for year in range(1991, 2027, 1 if source != "eia" else 7)
-            for suspect in SOURCES[source].suspects(table[table.year <= year])
-        }
-        assert periods == ({"2022"} if source == "eia" else set())
+@pytest.mark.parametrize(("patterns", "source"), holds.DATA_SETS.items())
+def test_year_by_year_nothing_real_is_held_back_but_the_co2_of_2022(patterns, source, shared):
+    table = holds.table_of(source, holds.files(shared, patterns))
+    held = holds.replay(source, holds.year_by_year(table)).held
+    expected = {(variable, 2022) for variable in ("co2", "co2_coal", "co2_oil", "co2_gas") if source == "eia"}
+    assert set(zip(held.variable, held.period, strict=True)) == expected
+
+
+def test_no_real_revision_of_gistemp_is_held_back(shared):
+    assert holds.replay("gistemp", holds.gistemp_releases(shared)).held.empty
 
 
 @pytest.mark.parametrize(

@@ -112,7 +112,7 @@ def days(tmp_path, monkeypatch):
     for product in (HotDays(), CityCount()):
         monkeypatch.setitem(PRODUCTS, product.name, product)
     dates = pd.date_range("1980", "2019-12-31")
-    is_hot = dates.dayofyear <= np.where(dates.year <= 2015, dates.year - 1970, 100)
+    is_hot = dates.day_of_year <= np.where(dates.year <= 2015, dates.year - 1970, 100)
     (tmp_path / "days/cities").mkdir(parents=True)
     table = pd.DataFrame({"city": "Toytown", "date": dates, "tmax_c": np.where(is_hot, 31, 29)})
     table.to_csv(tmp_path / "days/cities/days.csv", index=False)

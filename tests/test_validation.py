@@ -5,24 +5,12 @@ import re
 import pytest
 
 from climops.core.errors import ClimopsError
-from climops.jobs import ingest, operate
+from climops.jobs.accept import accept
 from climops.jobs.run import run
 from climops.jobs.status import status
 from climops.store import releases
 from climops.store.home import Home
-from tests.helpers import TODAY, edit_eia, latest
-
-
-@pytest.fixture
-def update(settings, folder):
-    home = Home(settings.home, simulated=False)
-    return lambda source: ingest.update(home, settings, source, folder, TODAY)
-
-
-def rewrite(folder, source, change):
-    (path,) = (folder / source).iterdir()
-    path.write_text(change(path.read_text()))
-    return path
+from tests.helpers import TODAY, edit_eia, latest, rewrite
 
 
 def shifted(text, by):
@@ -36,12 +24,9 @@ def shifted(text, by):
         ("gistemp", lambda t: t[:-30], "cut short"),
         ("gistemp", lambda t: re.sub(r"\n1990,.*", "", t), "gap of 12 periods before 1991-01"),
         ("gistemp", lambda t: t + re.search(r"1990,.*\n", t)[0], "1990-01 more than once"),
-        ("gistemp", lambda t: re.sub(r"1990,[^,]*", "1990,14.50", t), "14.5 in 1990-01, outside -2 to 4"),
         ("gistemp", lambda t: shifted(t, -0.2), "not its base period"),
         ("gistemp", lambda t: t.replace("Global", "Northern Hemispheric"), "not GISTEMP's global"),
         ("cities", lambda t: shifted(t, 273.15), "outside -80 to 55"),
-        ("cities", lambda t: t.replace("tmin_c,tmax_c", "tmax_c,tmin_c"), "out of order"),
-        ("cities", lambda t: re.sub(r".*city 2,.*,2018,.*\n", "", t), "Simulated city 2 tmax has lost 2018-01"),
         ("co2", lambda t: "<html>Down for upkeep</html>", "web page"),
     ],
 )
@@ -84,12 +69,12 @@ def test_an_operator_can_accept_a_shorter_history_but_not_nonsense(update, folde
     update("gistemp")
     rewrite(folder, "gistemp", lambda t: t[: t.index("\n2019")] + "\n")
     update("gistemp")
-    operate.accept(settings, "gistemp", "release", "GISS withdrew 2019")
+    accept(settings, "gistemp", "release", "GISS withdrew 2019")
     assert update("gistemp")["newest"] == "2018-12"
     rewrite(folder, "gistemp", lambda t: shifted(t, 14))
     update("gistemp")
     with pytest.raises(ClimopsError, match="cannot be used"):
-        operate.accept(settings, "gistemp", "release", "why not")
+        accept(settings, "gistemp", "release", "why not")
 
 
 def test_suspect_co2_is_held_back_until_accepted(folder, settings, receiver):
@@ -104,8 +89,8 @@ def test_suspect_co2_is_held_back_until_accepted(folder, settings, receiver):
     assert kinds() == {"estimated"}
     assert "CO2 for 2017 was held back" in status(settings)["sources"][0]["held"][0]["reason"]
     with pytest.raises(ClimopsError, match="Held back: 2017"):
-        operate.accept(settings, "eia", "2016", "wrong year")
-    operate.accept(settings, "eia", "2017", "EIA confirmed it")
+        accept(settings, "eia", "2016", "wrong year")
+    accept(settings, "eia", "2017", "EIA confirmed it")
     assert kinds() == {"observed"}
     assert status(settings)["acceptances"][0]["reason"] == "EIA confirmed it"
     assert "the operator accepted 2017" in receiver.messages[0]["message"]

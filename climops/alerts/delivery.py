@@ -7,10 +7,16 @@ from dataclasses import dataclass, field
 
 import apprise
 
+from climops.alerts.fitting import fitted
 from climops.core.errors import ClimopsError
 from climops.settings import Settings
+from climops.store import channels as known_channels
 from climops.store import outbox
 from climops.store.home import Home
+from climops.store.outbox import Alert, Delivery
+
+FAILURES_IN_A_ROW = 3  # after these, a channel counts as down until the next run
+SHORT_CHARACTERS = 900  # what any service takes, short of a text message
 
 logging.getLogger("apprise").propagate = False  # its messages quote parts of URLs
 
@@ -23,8 +29,13 @@ class Channel:
     def key(self, home: Home) -> str:
         return hmac.digest(str(home.fact("salt")).encode(), self.url.encode(), "sha256").hex()[:16]
 
-    def send(self, title: str, body: str) -> bool:
-        return bool(apprise.Apprise(self.url).notify(body, title, body_format=apprise.NotifyFormat.TEXT))
+    def send(self, alert: Alert) -> bool:
+        """Fitted to the service's limit. A gateway may have a lower one, so a long message gets a short second try."""
+        services = apprise.Apprise(self.url)
+        limit = min(service.body_maxlen for service in services)
+        title_limit = min(service.title_maxlen or limit for service in services)
+        forms = dict.fromkeys(fitted(alert, size, title_limit) for size in (limit, min(limit, SHORT_CHARACTERS)))
+        return any(services.notify(body, title, body_format=apprise.NotifyFormat.TEXT) for title, body in forms)
 
 
 def channels(settings: Settings) -> list[Channel]:
@@ -38,33 +49,49 @@ def channels(settings: Settings) -> list[Channel]:
     return found
 
 
-def keyed(home: Home, settings: Settings) -> dict[str, Channel]:
-    """The channels that a home may use. Simulated data has none."""
-    return {} if home.simulated else {channel.key(home): channel for channel in channels(settings)}
+def register(home: Home, settings: Settings) -> dict[str, Channel]:
+    """Tell the home this run's channels, and return them by key. Simulated data has none."""
+    by_key = {} if home.simulated else {channel.key(home): channel for channel in channels(settings)}
+    known_channels.register(home, by_key)
+    return by_key
 
 
 def deliver(home: Home, settings: Settings) -> tuple[int, list[str]]:
-    """Send what is unsent, oldest first. Returns how many messages went, and the channels that failed."""
-    known = keyed(home, settings)
-    outbox.readdress(home, list(known))
+    """Send what is unsent. Returns how many messages went, and the channels that are still owed one."""
     sent, down = 0, []
-    for owed in outbox.unsent(home):
-        channel = known.get(owed.channel)
-        if channel is None or channel.label in down:
-            continue
-        arrived = channel.send(owed.alert.title, f"{owed.alert.body}\nAlert id: {owed.alert.id}")
-        outbox.note_attempt(home, owed, sent=arrived)
-        if arrived:
-            sent += 1
-        else:
+    by_key = register(home, settings)
+    unsent = outbox.unsent(home)
+    for key, channel in by_key.items():
+        owed = [delivery for delivery in unsent if delivery.channel == key]
+        arrived = _send_all(home, channel, owed)
+        sent += arrived
+        if arrived < len(owed):
             down.append(channel.label)
     return sent, down
+
+
+def _send_all(home: Home, channel: Channel, owed: list[Delivery]) -> int:
+    """Oldest first. After a failure comes the least tried, so that no message can keep the others waiting."""
+    queue, arrived, failures = list(owed), 0, 0
+    while queue and failures < FAILURES_IN_A_ROW:
+        delivery = min(queue, key=lambda each: each.attempts) if failures else queue[0]
+        queue.remove(delivery)
+        sent = channel.send(delivery.alert)
+        outbox.note_attempt(home, delivery, sent=sent)
+        arrived += sent
+        failures = 0 if sent else failures + 1
+    return arrived
+
+
+def is_behind(home: Home, settings: Settings) -> bool:
+    """Whether one of these settings' channels is owed an alert or, if they have none, whether any channel is."""
+    keys = {channel.key(home) for channel in channels(settings)}
+    return any(not keys or owed.channel in keys for owed in outbox.unsent(home))
 
 
 def test(settings: Settings) -> dict[str, bool]:
     """Send a test message to each channel."""
     if not (found := channels(settings)):
         raise ClimopsError("No alert channel is set. Put Apprise URLs in CLIMOPS_ALERT_URLS.")
-    return {
-        channel.label: channel.send("climops: test", "This channel works. Nothing has changed.") for channel in found
-    }
+    message = Alert("test", "climops: test", "This channel works. Nothing has changed.")
+    return {channel.label: channel.send(message) for channel in found}

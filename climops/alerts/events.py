@@ -9,6 +9,7 @@ from typing import Self
 import pandas as pd
 
 from climops.core.csv_files import read_csv
+from climops.core.tiers import Scale
 from climops.settings import Settings
 
 
@@ -43,8 +44,11 @@ class Event(Change):
 class Comparison:
     """A product's files beside those of its baseline, which is the previous forecast under today's method.
 
+    A product's first forecast is compared with itself.
+
     Attributes:
         year: The year of the outlook's date.
+        scale: The boundaries of the warning levels in both.
         fired: The marks that the previous comparison left.
     """
 
@@ -52,6 +56,7 @@ class Comparison:
     new: Path
     settings: Settings
     year: int
+    scale: Scale
     fired: Sequence[str] = ()
 
     def tables(self, name: str) -> tuple[pd.DataFrame, pd.DataFrame]:
@@ -61,11 +66,12 @@ class Comparison:
 
 @dataclass(frozen=True)
 class Findings:
-    """`fired` marks what must not alert again; the next comparison gets it back."""
+    """`fired` marks what must not alert again; the next comparison gets it back. `notes` are for the report."""
 
     events: Sequence[Event] = ()
     digest: Sequence[Change] = ()
     fired: list[str] = field(default_factory=list)
+    notes: Sequence[str] = ()
 
 
 def side_by_side(old: pd.DataFrame, new: pd.DataFrame, series: list[str], year: str) -> pd.DataFrame:

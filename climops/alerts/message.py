@@ -20,27 +20,30 @@ def causes(events: Iterable[Event]) -> dict[str, list[str]]:
 
 
 def compose(events: Sequence[Event], record: OutlookRecord, report: Path, *, with_digest: bool) -> Alert | None:
-    """None if there is nothing to say."""
+    """None if there is nothing to say. It starts with all its causes in brief, because it may have to be cut."""
     changes = record.changes
     if not events and not (with_digest and changes.digest):
         return None
+    headlines = _headlines(events)
+    title = "; ".join(headlines[:MAX_HEADLINES]) or "new outlook"
     sections = dict(changes.causes)
+    if len(headlines) > MAX_HEADLINES:
+        title += " and more"
+        sections = {"In brief": headlines} | sections
     if with_digest:
         sections["What changed"] = changes.digest
     sections["Behind it"] = changes.behind
-    paragraphs = [_paragraph(heading, lines) for heading, lines in sections.items()]
+    paragraphs = [_paragraph(heading, lines) for heading, lines in sections.items() if lines]
     footer = f"Outlook of {record.as_of}. Report: {report}"
     sender = "climops (simulated)" if record.simulated else "climops"
-    return Alert(record.id, f"{sender}: {_title(events)}", "\n\n".join([*paragraphs, footer]))
+    return Alert(record.id, f"{sender}: {title}", "\n\n".join([*paragraphs, footer]))
 
 
-def _title(events: Sequence[Event]) -> str:
+def _headlines(events: Sequence[Event]) -> list[str]:
     alike: dict[tuple[type[Event], object], list[Event]] = {}
     for event in events:
         alike.setdefault((type(event), event.subject), []).append(event)
-    headlines = [kind.headline(group) for (kind, _), group in alike.items()]
-    title = "; ".join(headlines[:MAX_HEADLINES]) or "new outlook"
-    return f"{title} and more" if len(headlines) > MAX_HEADLINES else title
+    return [kind.headline(group) for (kind, _), group in alike.items()]
 
 
 def _paragraph(heading: str, lines: Sequence[str]) -> str:

@@ -1,6 +1,6 @@
 """Temperature watches: which rows each is about, when it fires, and the events that it raises."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -11,6 +11,7 @@ from climops.core.wording import percent, year_spans
 from climops.settings.watches import EVERY_CITY, NewRecordWatch, RecordYearWatch, TemperatureWatch, YearAboveWatch
 
 REARM = 0.10  # a watch that has fired waits until its odds fall this far below its threshold
+RECORD_MARK, SEEN_MARK = "new_record|", "seen|"
 GLOBAL_VARIABLE = "warming"
 SERIES = ["series", "variable"]
 
@@ -19,6 +20,10 @@ OddsWatch = YearAboveWatch | RecordYearWatch
 
 def place(series: str, variable: str) -> str:
     return "Global warming since 1850-1900" if variable == GLOBAL_VARIABLE else f"{series} {variable}"
+
+
+def _outcome(above: float | None) -> str:
+    return "a record year" if above is None else f"a year above {above:g} °C"
 
 
 @dataclass(frozen=True)
@@ -47,8 +52,31 @@ class OddsCrossed(Event):
 
     def line(self) -> str:
         when = f"{self.year} (past, not fully observed)" if self.is_past else self.year
-        what = "a record year" if self.above is None else f"a year above {self.above:g} °C"
-        return f"{self.place}, {when}: odds of {what} {percent(self.old_odds)} -> {percent(self.odds)}"
+        return f"{self.place}, {when}: odds of {_outcome(self.above)} {percent(self.old_odds)} -> {percent(self.odds)}"
+
+
+@dataclass(frozen=True)
+class AlreadyTrue(Event):
+    """A user's own watch was past its threshold when it was first checked, so it would never have been crossed."""
+
+    place: str
+    above: float | None
+    threshold: float
+    odds: Mapping[int, float]  # by year
+
+    @property
+    def heading(self) -> str:
+        return "Watches that are already true"
+
+    @classmethod
+    def headline(cls, events: Sequence[Self]) -> str:
+        return f"a watch is already true for {year_spans(year for event in events for year in event.odds)}"
+
+    def line(self) -> str:
+        return (
+            f"{self.place}, {year_spans(self.odds)}: odds of {_outcome(self.above)} are already over "
+            f"{percent(self.threshold)} (up to {percent(max(self.odds.values()))})"
+        )
 
 
 @dataclass(frozen=True)
@@ -57,6 +85,10 @@ class NewRecord(Event):
     year: int
     value: float
     beaten: float
+
+    @property
+    def mark(self) -> str:
+        return f"{RECORD_MARK}{self.place}|{self.year}"
 
     @property
     def heading(self) -> str:
@@ -87,7 +119,8 @@ def compare_temperatures(comparison: Comparison, title: str, years_file: str, od
     """For a product whose files are laid out like `global.csv` and `global_odds.csv`."""
     settings = comparison.settings
     watches: list[OddsWatch] = [*settings.watches_of(YearAboveWatch), *settings.watches_of(RecordYearWatch)]
-    crossed, fired = crossings(*comparison.tables(odds_file), watches, comparison.fired)
+    old_odds, new_odds = comparison.tables(odds_file)
+    crossed, fired = crossings(old_odds, new_odds, watches, comparison.fired)
     events: list[Event] = [
         OddsCrossed(
             product=title,
@@ -100,9 +133,17 @@ def compare_temperatures(comparison: Comparison, title: str, years_file: str, od
         )
         for row in crossed.itertuples()
     ]
+    own = [watch for watch in watches if watch in settings.watches]
+    standing, seen = already_true(new_odds, crossed, own, comparison.fired)
+
     old, new = comparison.tables(years_file)
-    events += new_records(old, new, settings.watches_of(NewRecordWatch))
-    return Findings(events, _largest_move(old, new, comparison.year), fired)
+    # A year that is held back and then returns is no new record a second time.
+    told = {mark for mark in comparison.fired if mark.startswith(RECORD_MARK)}
+    records = [
+        record for record in new_records(old, new, settings.watches_of(NewRecordWatch)) if record.mark not in told
+    ]
+    marks = sorted({*fired, *seen, *told, *(record.mark for record in records)})
+    return Findings([*events, *records, *standing], _largest_move(old, new, comparison.year), marks)
 
 
 def watched(table: pd.DataFrame, watch: TemperatureWatch) -> pd.Series:
@@ -119,16 +160,48 @@ def crossings(
     both = side_by_side(old, new, [*SERIES, "event", "above"], "first_year")
     crossed, marks = pd.Series(False, both.index), set()
     for watch in watches:
-        rows = both[(both.event == watch.event) & watched(both, watch) & (both.odds > watch.odds - REARM)]
-        above = watch.above if isinstance(watch, YearAboveWatch) else None
-        if above is not None:
-            rows = rows[(rows.above - above).abs() < 1e-5]  # files keep five decimals
-        mark = rows.series + f"|{watch.variable}|{watch.event}|{above}|{watch.odds}|" + rows.first_year.astype(str)
+        rows = _rows_of(both, watch)
+        rows = rows[rows.odds > watch.odds - REARM]
+        mark = _marks(rows, watch)
         is_over = rows.odds > watch.odds
         was_over = mark.isin(fired) | (rows.old_odds > watch.odds)
         crossed[rows.index[is_over & ~was_over]] = True
         marks |= set(mark[is_over | was_over])
     return both[crossed], sorted(marks)
+
+
+def already_true(
+    odds: pd.DataFrame, crossed: pd.DataFrame, watches: Iterable[OddsWatch], fired: Collection[str]
+) -> tuple[list[AlreadyTrue], list[str]]:
+    """For each place that a watch sees for the first time, the years that are past its threshold; and marks."""
+    events, marks = [], []
+    for watch in watches:
+        rows = _rows_of(odds, watch)
+        seen = SEEN_MARK + rows.series + _name(watch)
+        is_news = ~seen.isin(fired) & ~_marks(rows, watch).isin(_marks(_rows_of(crossed, watch), watch))
+        over = rows[is_news & (rows.odds > watch.odds)]
+        for (series, variable), years in over.groupby(SERIES):
+            by_year = dict(zip(years.first_year, years.odds, strict=True))
+            events.append(AlreadyTrue(place(series, variable), _above(watch), watch.odds, by_year))
+        marks += [*seen.unique(), *_marks(over, watch)]
+    return events, marks
+
+
+def _rows_of(odds: pd.DataFrame, watch: OddsWatch) -> pd.DataFrame:
+    rows, above = odds[(odds.event == watch.event) & watched(odds, watch)], _above(watch)
+    return rows if above is None else rows[(rows.above - above).abs() < 1e-5]  # files keep five decimals
+
+
+def _above(watch: OddsWatch) -> float | None:
+    return watch.above if isinstance(watch, YearAboveWatch) else None
+
+
+def _name(watch: OddsWatch) -> str:
+    return f"|{watch.variable}|{watch.event}|{_above(watch)}|{watch.odds}|"
+
+
+def _marks(rows: pd.DataFrame, watch: OddsWatch) -> pd.Series:
+    return rows.series + _name(watch) + rows.first_year.astype(str)
 
 
 def new_records(old: pd.DataFrame, new: pd.DataFrame, watches: Iterable[NewRecordWatch]) -> list[NewRecord]:

@@ -11,6 +11,10 @@ class UnreadableError(ClimopsError):
     """A file is damaged, ambiguous or holds the wrong thing."""
 
 
+class DamagedCopyError(UnreadableError):
+    """The home's copy of a file is not what was stored."""
+
+
 class ProviderError(ClimopsError):
     """A provider did not deliver."""
 

@@ -17,11 +17,19 @@ RECORD_FILE, REPORT_FILE = "outlook.json", "report.html"
 
 
 class SourceInput(Record):
-    """One source as a product saw it: the release, its newest visible month, and the suspect periods accepted."""
+    """One source as a product saw it.
+
+    Attributes:
+        visible: The newest month that was used.
+        accepted: The labels of the operator's acceptances that were in force.
+        holds: The hash of the file of holds, and empty if there were none. None if they were not stored, as in
+            store format 1; they are then worked out again.
+    """
 
     release: str
     visible: StoredMonth
     accepted: list[str]
+    holds: str | None = None
 
 
 class Provenance(Record):
@@ -32,6 +40,7 @@ class Provenance(Record):
     Attributes:
         settings: The settings that the product depends on.
         fits: The hashes of the stored fits, by model and origin.
+        crashed: The models that failed, with the error, and that the product was therefore made without.
     """
 
     product: str
@@ -42,10 +51,11 @@ class Provenance(Record):
     scale: Scale = Scale()
     settings: dict[str, Any] = {}
     fits: dict[str, dict[StoredMonth, str]] = {}
+    crashed: dict[str, str] = {}
 
     @property
     def key(self) -> str:
-        return short_hash(self.model_dump(mode="json"))
+        return short_hash(self.model_dump(mode="json") | {"crashed": sorted(self.crashed)})  # an error's text may vary
 
     @property
     def decade(self) -> range:
@@ -178,6 +188,11 @@ class Outlook:
 
     folder: Path
     record: OutlookRecord
+
+    @property
+    def data_files(self) -> list[str]:
+        """The names of all its files but the report."""
+        return [RECORD_FILE, *(name for product in self.record.products.values() for name in product.files)]
 
     @property
     def report(self) -> Path:

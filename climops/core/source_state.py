@@ -3,15 +3,38 @@
 from datetime import date
 from typing import Any, Literal
 
-from climops.core.records import Record
+from climops.core.records import Record, StoredMonth, unless_none
 
 State = Literal["ok", "skipped", "waiting", "overdue", "quarantined", "failing"]
 TROUBLE: tuple[State, ...] = ("quarantined", "failing", "overdue")
+EVERY_PERIOD = "all"
 
 
 class HeldBack(Record):
+    """One hold in words. `period` and `series` are what `climops accept` takes, if it is `waivable`."""
+
     period: str
+    series: str | None = unless_none()
     reason: str
+    waivable: bool = True
+
+
+class Screened(Record):
+    """The holds on the release in use, and all that they were worked out from.
+
+    Attributes:
+        newest: The release's last month.
+        through: The last month that was screened. Later ones were hidden by the run's date.
+        acceptances: A hash of the acceptances in force.
+        holds: The hash of the file of holds, or empty if there are none.
+    """
+
+    release: str
+    newest: StoredMonth
+    through: StoredMonth
+    acceptances: str
+    code: str
+    holds: str
 
 
 class SourceState(Record):
@@ -23,7 +46,8 @@ class SourceState(Record):
         newest: The newest usable period.
         due: The day by which a newer one is expected.
         memo: What the source's client keeps between runs, such as the id of a queued job.
-        alerted: The troubles that the operator has been told of and that are not over.
+        faults: The reason, for each of `quarantined` and `failing` that no later visit has put right.
+        alerted: Marks of the troubles that the operator has been told of and that are not over.
         waiting_since: The first day of an unbroken wait for the provider.
     """
 
@@ -36,7 +60,9 @@ class SourceState(Record):
     due: date | None = None
     held: list[HeldBack] = []
     memo: dict[str, Any] = {}
-    alerted: list[State] = []
+    screened: Screened | None = None
+    faults: dict[State, str] = {}
+    alerted: list[str] = []
     waiting_since: date | None = None
 
     def is_overdue(self, today: date) -> bool:

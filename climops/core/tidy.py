@@ -3,6 +3,7 @@
 Its columns are `series`, `variable`, `step`, `period`, `value` and `provider`. A reader may add others.
 """
 
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -10,7 +11,7 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import union_categoricals
 
-from climops.core.periods import Step
+from climops.core.periods import Month, Step
 
 SERIES = ["series", "variable"]
 KEY = [*SERIES, "step", "period"]
@@ -74,3 +75,26 @@ def period_label(row: Any) -> str:
 
 def newest_label(table: pd.DataFrame) -> str:
     return period_label(row_at(table, end_months(table).idxmax()))
+
+
+def in_period(table: pd.DataFrame, label: str) -> np.ndarray:
+    """The rows of the year or month that is written as `label`. Any other text matches none."""
+    if not re.fullmatch(r"\d{4}(-\d\d)?", label):
+        return np.zeros(len(table), bool)
+    step = Step.MONTH if "-" in label else Step.YEAR
+    return ((table.step == step) & (end_months(table) == Month.ending(label))).to_numpy()
+
+
+def typed_like(rows: pd.DataFrame, table: pd.DataFrame) -> pd.DataFrame:
+    """`rows` with the columns and types of the tidy `table`, as after reading them from text."""
+    types = {name: "category" if name in LABELS else dtype for name, dtype in table.dtypes.items()}
+    return rows.reindex(columns=table.columns).astype({name: str for name in LABELS if name in table}).astype(types)
+
+
+def is_among(table: pd.DataFrame, others: pd.DataFrame, columns: Sequence[str]) -> np.ndarray:
+    """Whether each row of `table` has the same `columns` as some row of `others`."""
+    found = table.series.isin(others.series.unique()).to_numpy(copy=True)  # spares hashing millions of rows
+    if found.any():
+        candidates = table.loc[found, list(columns)]
+        found[found] = row_ids(candidates, columns).isin(row_ids(typed_like(others, candidates), columns))
+    return found

@@ -25,6 +25,11 @@ def percent(odds: float) -> str:
     return f"{odds:.0%}"
 
 
+def listed(names: Sequence[str], most: int = 40) -> str:
+    shown = ", ".join(names[:most])
+    return f"{shown} and {len(names) - most:,} more" if len(names) > most else shown
+
+
 def runs(numbers: Iterable[int]) -> list[range]:
     """The unbroken runs among some whole numbers, in rising order."""
     found: list[range] = []

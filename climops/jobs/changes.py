@@ -1,15 +1,16 @@
 """What the world changed since each product was last published, apart from what a change of method moved."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date
+from functools import partial
 from pathlib import Path
 
 from climops.alerts.events import Change, Comparison, Event
 from climops.core.outlook import Provenance, SourceInput
 from climops.core.periods import Month
-from climops.jobs.make import ProductFiles, last_published, make
-from climops.jobs.provenance import with_method
+from climops.jobs.baseline import LikeForLike, like_for_like
+from climops.jobs.make import ProductFiles, last_published
 from climops.products import PRODUCTS
 from climops.settings import Settings
 from climops.store import releases
@@ -33,46 +34,53 @@ def find(
     found = Differences()
     for name, new in products.items():
         product, old = PRODUCTS[name], last_published(home, name)
-        if old is None or old.record.key == new.record.key:
+        if old and old.record.key == new.record.key:
+            found.fired[name] = old.record.fired
             continue
-        found.behind += _behind(home, old.record.provenance, new.record.provenance)
-        if not product.raises_alerts:
-            continue
-        try:
-            baseline = _baseline(home, settings, old, new, scratch / name)
-            if baseline != old.folder:
-                found.method += product.moved_by_method(Comparison(old.folder, baseline, settings, as_of.year))
-        except Exception as error:  # a possibly needless alert is better than no outlook, for ever
-            baseline = old.folder
-            found.method.append(
-                f"The previous {name} forecast could not be recomputed ({error}), so it is compared as published."
-            )
-        findings = product.compare(Comparison(baseline, new.folder, settings, as_of.year, old.record.fired))
+        comparison = partial(Comparison, settings=settings, year=as_of.year, scale=new.record.provenance.scale)
+        if old is None:  # nothing has changed, but a watch may be true from the start
+            findings = replace(product.compare(comparison(new.folder, new.folder)), digest=())
+        else:
+            found.behind += _behind(home, old.record.provenance, new.record.provenance)
+            if not product.raises_alerts:
+                continue
+            pair = _comparable(home, settings, old, new, scratch)
+            found.method += pair.notes
+            if old.is_intact and pair.old != old.folder:
+                found.method += product.moved_by_method(comparison(old.folder, pair.old))
+            findings = product.compare(comparison(pair.old, pair.new, fired=old.record.fired))
         found.events += findings.events
         found.digest += findings.digest
+        found.method += findings.notes
         found.fired[name] = findings.fired
     found.behind = list(dict.fromkeys(found.behind))
+    found.method = list(dict.fromkeys(found.method))
     return found
 
 
-def _baseline(home: Home, settings: Settings, old: ProductFiles, new: ProductFiles, folder: Path) -> Path:
-    """The files that the old data gives under today's method. They go into `folder` if they have to be made."""
-    provenance = with_method(home, settings, old.record.provenance)
-    for at_hand in (old, new):
-        if at_hand.record.key == provenance.key:
-            return at_hand.folder
-    return make(home, settings, provenance, old.record.as_of, folder).folder
+def _comparable(home: Home, settings: Settings, old: ProductFiles, new: ProductFiles, scratch: Path) -> LikeForLike:
+    try:
+        return like_for_like(home, settings, old, new, scratch)
+    except Exception as error:  # a possibly needless alert is better than no outlook, for ever
+        outcome = "it is compared as published" if old.is_intact else "there is nothing to compare the new one with"
+        name, cause = new.record.provenance.product, settings.redact(error)
+        note = f"The previous {name} forecast could not be recomputed ({cause}), so {outcome}."
+        return LikeForLike(old.folder if old.is_intact else new.folder, new.folder, [note])
 
 
 def _behind(home: Home, was: Provenance, now: Provenance) -> list[str]:
     lines = [
         _new_input(home, source, was.inputs.get(source), new)
         for source, new in now.inputs.items()
-        if new != was.inputs.get(source)
+        if _data_of(new) != _data_of(was.inputs.get(source))
     ]
     if now.first_year != was.first_year:
         lines.append(f"the decade now starts in {now.first_year}")
     return lines or [f"a change of method in {PRODUCTS[now.product].title.lower()}, with no new data"]
+
+
+def _data_of(source: SourceInput | None) -> SourceInput | None:
+    return source and source.model_copy(update={"holds": None})
 
 
 def _new_input(home: Home, source: str, old: SourceInput | None, new: SourceInput) -> str:
@@ -83,4 +91,6 @@ def _new_input(home: Home, source: str, old: SourceInput | None, new: SourceInpu
         line += f": {releases.changes(home, new.release)}"
     if accepted := sorted(set(new.accepted) - set(old.accepted if old else ())):
         line += f"; the operator accepted {', '.join(accepted)}"
+    if revoked := sorted(set(old.accepted if old else ()) - set(new.accepted)):
+        line += f"; the operator revoked {', '.join(revoked)}"
     return line

@@ -11,7 +11,7 @@ from climops.store.home import Home
 
 def is_drawn(home: Home, outlook: Outlook) -> bool:
     """By today's code and templates."""
-    return outlook_index.page_of(home, outlook.record.id) == page_version()
+    return outlook.report.exists() and outlook_index.get(home, outlook.record.id).page == page_version()
 
 
 def draw(home: Home, outlook: Outlook) -> None:

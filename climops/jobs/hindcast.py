@@ -60,7 +60,7 @@ def hindcast(
         made_from = provenance.for_today(home, settings, product)
         history = provenance.load_history(home, settings, made_from)
         priors = _priors(blended, settings, models, made_from.fits)
-        loop = Hindcast(blended.spec, history, priors, keeps_score=False)
+        loop = Hindcast(blended.spec, history, priors, without=settings.without_models, keeps_score=False)
         years = origins or range(blended.spec.scored_from, loop.newest.year)
         horizons = {Month.of(year, month): year + leads for year in years}
         if not horizons or max(horizons) > history.origin:

@@ -28,7 +28,11 @@ def open_home(
     require_known(only, PRODUCTS, "product")
     every_model = {name: model for product in PRODUCTS.values() for name, model in product.models.items()}
     require_known(settings.without_models, every_model, "model")
+    if as_of and as_of > date.today() and not sample:
+        raise ClimopsError(f"{as_of} is in the future. An outlook on real data cannot be dated later than today.")
     inputs.check_folder(folder, sample)
+    if settings.own_cities and not sample and not settings.own_cities.is_dir():
+        raise ClimopsError(f"There is no folder {settings.own_cities}, which the setting own_cities names.")
     delivery.channels(settings)
     if not (sample or folder) and "cities" in settings.model_fields_set:
         resolve(settings.cities)

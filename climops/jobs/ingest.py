@@ -7,20 +7,21 @@ from pathlib import Path
 from typing import Any, TypedDict
 
 from climops.core import tidy
-from climops.core.errors import NotConfiguredError, NotYetError, ProviderError, UnreadableError
+from climops.core.errors import ClimopsError, NotConfiguredError, NotYetError, ProviderError, UnreadableError
 from climops.core.files import RawFile
 from climops.core.periods import Month
 from climops.core.progress import log
-from climops.core.source_state import HeldBack, SourceState, State
-from climops.jobs import inputs, validate
+from climops.core.source_state import SourceState, State
+from climops.jobs import holds, inputs, validate
 from climops.settings import Settings
 from climops.sources import SOURCES
 from climops.sources.source import Source
 from climops.sources.transport.pull import Pull
-from climops.store import acceptances, releases, source_states
+from climops.store import releases, source_states
 from climops.store.home import Home, now
 
 MAX_WAIT_DAYS = 7
+OWN = "own files/"  # starts the names of a user's own files within a release
 
 
 class SourceUpdate(TypedDict):
@@ -50,7 +51,6 @@ class _Visit:
 class _Freshness:
     newest: str | None = None
     due: date | None = None
-    held: list[HeldBack] = field(default_factory=list)
 
 
 def update(
@@ -58,19 +58,25 @@ def update(
 ) -> SourceUpdate:
     """Whatever goes wrong is recorded in the source's state, not raised."""
     source, before = SOURCES[name], source_states.get(home, name)
+    last_month = Month.last_ended(as_of)
     visit = _visit(home, settings, source, folder, refresh)
     try:
-        if visit.files and (fault := validate.submit(home, name, visit.files)):
+        if visit.files and (fault := validate.submit(home, name, visit.files, last_month)):
             visit.end("quarantined", fault)
-        fresh = _freshness(home, source, as_of)
+        holds.refresh(home, name, last_month)
+        fresh = _freshness(home, source, last_month)
+    except ClimopsError as error:
+        visit.end("failing", error)
+        fresh = _Freshness(before.newest, before.due)
     except Exception as error:
         visit.end("failing", repr(error))
-        fresh = _Freshness()
+        fresh = _Freshness(before.newest, before.due)
 
     is_new = source_states.get(home, name).release != before.release
     waiting_since = (before.waiting_since or as_of) if visit.state == "waiting" and not is_new else None
     if waiting_since and (as_of - waiting_since).days > MAX_WAIT_DAYS:
         visit.end("failing", f"nothing has arrived for over {MAX_WAIT_DAYS} days: {visit.reason}")
+    faults = _open_faults(before, visit.state, settings.redact(visit.reason))
     if visit.state in ("ok", "waiting", "skipped") and fresh.due and fresh.due < as_of:
         late = f"nothing after {fresh.newest}; newer data was expected by {fresh.due}."
         visit.end("overdue", f"{late} {visit.reason}".strip())
@@ -82,13 +88,24 @@ def update(
         checked=now(),
         newest=fresh.newest,
         due=fresh.due,
-        held=fresh.held,
+        faults=faults,
         waiting_since=waiting_since,
     )
     _log(home, after, is_new)
     return SourceUpdate(
         name=name, release=after.release, state=after.state, reason=after.reason, newest=after.newest, new=is_new
     )
+
+
+def _open_faults(before: SourceState, state: State, reason: str) -> dict[State, str]:
+    """A visit that brings nothing puts nothing right, and an outage does not end a quarantine."""
+    if state == "ok":
+        return {}
+    if state == "quarantined":
+        return {state: reason}
+    if state == "failing":
+        return before.faults | {state: reason}
+    return {kind: why for kind, why in before.faults.items() if kind != "failing" or state == "skipped"}
 
 
 def _visit(home: Home, settings: Settings, source: Source, folder: Path | None, refresh: bool) -> _Visit:
@@ -108,7 +125,24 @@ def _visit(home: Home, settings: Settings, source: Source, folder: Path | None, 
         visit.end("failing", error)
     except Exception as error:  # one source, whatever it does, must not stop the others
         visit.end("failing", repr(error))
+    try:
+        _add_own_files(home, settings, source, visit)
+    except (UnreadableError, OSError) as error:
+        visit.files = []
+        visit.end("quarantined", error)
     return visit
+
+
+def _add_own_files(home: Home, settings: Settings, source: Source, visit: _Visit) -> None:
+    """They join whatever the visit brought or, if it brought nothing, the release in use."""
+    folder = None if home.simulated else source.own_files(settings)
+    own = inputs.files_in(source, folder) if folder else {}
+    in_use = releases.in_use(home, source.name)
+    others = visit.files or (list(in_use.files) if own and in_use and settings.cities else [])
+    visit.files = [file for file in others if not file.name.startswith(OWN)]
+    visit.files += [_kept(home, path, OWN + name, {}) for name, path in own.items()]
+    if own and visit.state == "skipped":
+        visit.end("ok", "")
 
 
 def _kept(home: Home, path: Path, name: str, meta: dict[str, Any]) -> RawFile:
@@ -144,17 +178,16 @@ def _fetch(home: Home, settings: Settings, source: Source, refresh: bool, visit:
         raise NotYetError("the provider has nothing for us yet")
 
 
-def _freshness(home: Home, source: Source, as_of: date) -> _Freshness:
+def _freshness(home: Home, source: Source, last_month: Month) -> _Freshness:
     release = releases.in_use(home, source.name)
     if release is None:
         return _Freshness()
-    view = validate.reader(home, release).view(Month.last_ended(as_of), acceptances.periods(home, source.name))
-    held = [HeldBack(period=suspect.period, reason=suspect.reason) for suspect in view.held]
-    rows = view.table[view.table.variable == source.leading] if source.leading else view.table
+    rows = holds.reader(home, release).view(last_month, holds.current(home, release, last_month))
+    rows = rows[rows.variable == source.leading] if source.leading else rows
     if rows.empty:
-        return _Freshness(held=held)
+        return _Freshness()
     newest = tidy.newest_label(rows)
-    return _Freshness(newest, source.due_date(Month.ending(newest)), held)
+    return _Freshness(newest, source.due_date(Month.ending(newest)))
 
 
 def _log(home: Home, source: SourceState, is_new: bool) -> None:

@@ -38,13 +38,22 @@ def input_folder(settings: Settings, folder: Path | None, sample: bool, as_of: d
         yield Path(scratch)
 
 
+def has_files(source: Source, folder: Path) -> bool:
+    root = _subfolder(folder, source.name)
+    return root is not None and any(path.is_file() and _is_data(path.relative_to(folder)) for path in root.rglob("*"))
+
+
 def files_of(source: Source, folder: Path) -> dict[str, Path]:
     """The source's data files, by their names within its subfolder."""
-    root = _subfolder(folder, source.name) or folder / source.name
-    every = {path.relative_to(root): path for path in sorted(root.rglob("*")) if path.is_file()}
-    files = {name.as_posix(): path for name, path in every.items() if _is_data(name)}
+    files = files_in(source, _subfolder(folder, source.name) or folder / source.name)
     if not files:
         raise NotConfiguredError(f"the folder has no {source.name} files")
+    return files
+
+
+def files_in(source: Source, root: Path) -> dict[str, Path]:
+    every = {path.relative_to(root): path for path in sorted(root.rglob("*")) if path.is_file()}
+    files = {name.as_posix(): path for name, path in every.items() if _is_data(name)}
     for name, path in files.items():
         if path.stat().st_size > source.max_megabytes * 10**6:
             raise UnreadableError(f"{name}: it is over the limit of {source.max_megabytes:,} MB")

@@ -11,11 +11,11 @@ from climops.core.panel import Panel
 from climops.core.periods import Month
 from climops.core.tiers import Scale
 from climops.core.versions import method_version
-from climops.jobs.validate import reader
+from climops.jobs import holds
 from climops.models.model import CostlyModel, Fit, Fits
 from climops.products import PRODUCTS
 from climops.settings import Settings
-from climops.store import acceptances, fits, releases, scales
+from climops.store import fits, releases, scales
 from climops.store.home import Home
 
 
@@ -46,10 +46,16 @@ def _source_input(home: Home, source: str, as_of: date) -> SourceInput | None:
     release = releases.in_use(home, source)
     if release is None:
         return None
-    view = reader(home, release).view(Month.last_ended(as_of), acceptances.periods(home, source))
-    if view.table.empty:
+    last_month = Month.last_ended(as_of)
+    table = holds.reader(home, release).view(last_month, holds.current(home, release, last_month))
+    if table.empty:
         return None
-    return SourceInput(release=release.id, visible=tidy.end_months(view.table).max(), accepted=view.accepted)
+    return SourceInput(
+        release=release.id,
+        visible=tidy.end_months(table).max(),
+        accepted=holds.labels(home, source),
+        holds=holds.stored(home, release, last_month),
+    )
 
 
 def with_method(home: Home, settings: Settings, data: Provenance) -> Provenance:
@@ -73,12 +79,22 @@ def load_history(home: Home, settings: Settings, provenance: Provenance) -> Hist
     product, origin = PRODUCTS[provenance.product], Month(provenance.origin)
     panels, grids = {}, {}
     for name, each in provenance.inputs.items():
-        release = reader(home, releases.get(home, each.release))
-        view = release.view(origin, each.accepted)
-        if release.source.as_grid:
-            grids[name] = release.source.as_grid(view.table, release.release.files, home.path)
+        release, visible = releases.get(home, each.release), Month(each.visible)
+        held = (
+            holds.worked_out(home, release, visible, each.accepted)
+            if each.holds is None
+            else holds.load(home, each.holds)
+        )
+        reader = holds.reader(home, release)
+        table = reader.view(visible, held)
+        if table.empty:  # a source that was added since, and has nothing so early
+            continue
+        if reader.source.as_grid:
+            grids[name] = reader.source.as_grid(table, release.files, home.path)
         else:
-            panels[name] = Panel.from_table(release.with_days(view) if name in product.days_of else view.table)
+            panels[name] = Panel.from_table(
+                tidy.concat([table, reader.days(visible, held)]) if name in product.days_of else table
+            )
     eruptions = tuple(Eruption(Month.containing(each.day), each.optical_depth) for each in settings.eruptions)
     history = History(origin, panels, grids, eruptions, provenance.scale, settings.deforestation_growth)
     return product.prepare(history.until(origin))

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from datetime import date
 from pathlib import Path
 
-from climops.alerts import delivery, message
+from climops.alerts import message
 from climops.core.hashing import short_hash
 from climops.core.outlook import REPORT_FILE, Changes, Outlook, OutlookRecord, SourceRecord
 from climops.core.periods import decade_from
@@ -25,17 +25,17 @@ from climops.store.migrations import FORMAT
 def publish(
     home: Home, settings: Settings, as_of: date, products: Mapping[str, ProductFiles], left_out: Mapping[str, str]
 ) -> bool:
-    """Returns False, having done nothing, when the latest outlook already has these products.
+    """Returns False, having done nothing, when the latest outlook is intact and has these products.
 
     The report is drawn afterwards, so that no fault in it can cost the outlook or its alert.
     """
     previous = outlooks.latest(home)
     key = short_hash({name: [each.record.key, each.record.failure] for name, each in products.items()})
-    if previous and previous.record.key == key:
+    if previous and previous.record.key == key and outlooks.is_intact(home, previous):
         return False
     with home.scratch() as scratch:
         folder = _gathered(products, scratch / "outlook")
-        found = changes.find(home, settings, as_of, products, scratch / "baselines")
+        found = changes.find(home, settings, as_of, products, scratch)
         products = {
             name: each.with_record(fired=found.fired.get(name, each.record.fired)) for name, each in products.items()
         }
@@ -64,7 +64,7 @@ def publish(
         (folder / REPORT_FILE).write_text(page.placeholder(record), encoding="utf-8")
         report = home.outlooks / record.id / REPORT_FILE
         alert = message.compose(found.events, record, report, with_digest=settings.digest)
-        outlooks.commit(home, Outlook(folder, record), alert, delivery.keyed(home, settings))
+        outlooks.commit(home, Outlook(folder, record), alert)
     return True
 
 

@@ -17,7 +17,7 @@ from climops.models.model import CostlyModel
 from climops.products import PRODUCTS
 from climops.settings import Settings
 from climops.sources import SOURCES
-from climops.store import notes
+from climops.store import fits, notes
 from climops.store.home import Home
 
 
@@ -74,6 +74,8 @@ def retrain(
             if only:
                 result.failures.append(f"{name} was asked for, but {error}.")
             continue
+        with lock():
+            fits.forget_damaged(home, name)
         counts = result.trained[name] = {}
         for model in PRODUCTS[name].costly_members(settings):
             if models and model.name not in models:

@@ -10,8 +10,9 @@ from typing import Any
 from climops.alerts import delivery, health
 from climops.core.errors import ClimopsError
 from climops.core.outlook import Outlook
+from climops.core.periods import Month
 from climops.core.progress import log
-from climops.jobs import draw, ingest, inputs, provenance
+from climops.jobs import draw, holds, ingest, inputs, provenance
 from climops.jobs.homes import open_home, refuse_earlier
 from climops.jobs.ingest import SourceUpdate
 from climops.jobs.make import ProductFiles, last_published, make
@@ -20,7 +21,7 @@ from climops.jobs.train import train
 from climops.products import PRODUCTS
 from climops.settings import Settings
 from climops.sources import SOURCES
-from climops.store import outlooks, retention
+from climops.store import fits, outbox, outlooks, retention
 from climops.store.home import Home
 
 WrapStep = Callable[[str, Callable[..., Any]], Callable[..., Any]]
@@ -41,6 +42,7 @@ class Result:
     failures: list[str] = field(default_factory=list)
     sent: int = 0
     channels_down: list[str] = field(default_factory=list)
+    unsent: int = 0
 
     @property
     def stored_something(self) -> bool:
@@ -75,6 +77,7 @@ def run(
         result = cycle.result
         refuse_earlier(home, cycle.day)  # another run may have published while this one waited
         outlooks.repair(home)
+        delivery.register(home, settings)
         try:
             if pull:
                 with inputs.input_folder(settings, folder, sample, cycle.day) as files:
@@ -84,6 +87,7 @@ def run(
             outlooks.repair(home)
         finally:
             result.sent, result.channels_down = step("alert", delivery.deliver)(home, settings)
+            result.unsent = outbox.unsent_count(home)
         if result.stored_something:
             retention.prune(home, settings.keep_outlooks)
     return result
@@ -107,7 +111,15 @@ class _Cycle:
                 update = self.step(f"pull {name}", ingest.update)
                 self.result.sources.append(update(self.home, self.settings, name, folder, self.day, refresh))
                 if is_present_day:
-                    health.note_source(self.home, self.settings, name)
+                    health.note_source(self.home, name, self.day)
+        if folder:
+            self._fail_if_all_refused(folder)
+
+    def _fail_if_all_refused(self, folder: Path) -> None:
+        given = [source for source in self.result.sources if inputs.has_files(SOURCES[source["name"]], folder)]
+        if given and all(source["state"] in ("quarantined", "failing") for source in given):
+            reasons = " ".join(f"{source['name']}: {source['reason']}." for source in given)
+            self.result.failures.append(f"Everything in {folder} was refused. {reasons}")
 
     def forecast_and_publish(self) -> None:
         result = self.result
@@ -123,7 +135,7 @@ class _Cycle:
 
     def draw(self) -> None:
         outlook = self.result.outlook = outlooks.latest(self.home)
-        if outlook and not draw.is_drawn(self.home, outlook):
+        if outlook and not draw.is_drawn(self.home, outlook) and outlooks.is_intact(self.home, outlook):
             try:
                 self.step("draw the report", draw.draw)(self.home, outlook)
             except Exception as error:
@@ -148,29 +160,41 @@ class _Cycle:
                 reason = f"it failed: {failure}"
                 self.result.failures.append(f"{name} failed: {failure}.")
             log.info("%-9snot made: %s", name, reason)
-        if old and old.record.provenance.first_year == self.day.year:
+        if old and old.is_intact and old.record.provenance.first_year == self.day.year:
             return old.with_record(failure=failure or old.record.failure)
         self.result.left_out[name] = reason
         return None
 
     def _forecast(self, name: str, old: ProductFiles | None, folder: Path) -> ProductFiles:
         home, settings = self.home, self.settings
+        for source in PRODUCTS[name].sources:  # a run that pulls nothing can still have a new date or acceptance
+            holds.refresh(home, source, Month.last_ended(self.day))
         made_from = provenance.for_date(home, settings, name, self.day)
-        if old and old.record.key == made_from.key:
+        if old and old.is_intact and old.record.key == made_from.key:
             return old.with_record(failure=None)
-        notes = []
+        faults = []
+        if damaged := fits.forget_damaged(home, name):
+            faults.append(f"{damaged} stored fits were damaged. `climops retrain` makes them again.")
         for model in PRODUCTS[name].costly_members(settings):
             if model.trains_in_run:
                 try:
                     train(home, settings, made_from, model)
                 except Exception as error:  # the other models can still publish
-                    notes.append(f"Training {model.name} failed: {error!r}")
+                    faults.append(f"Training {model.name} failed: {self._cause(error)}.")
         made_from = provenance.with_method(home, settings, made_from)
         log.info("%-9sforecasting %d-%d", name, made_from.decade[0], made_from.decade[-1])
         shutil.rmtree(folder, ignore_errors=True)  # a retry starts afresh
         files = make(home, settings, made_from, self.day, folder)
+        crashed = files.record.provenance.crashed
+        faults += [
+            f"The model {model} failed, so the forecast is made without it: {error}."
+            for model, error in crashed.items()
+        ]
+        health.note_job(home, settings, f"a model of {name}", " ".join(faults))
+        if old and old.is_intact and old.record.key == files.record.key:  # the same models have crashed again
+            return old.with_record(failure=None)
         headline = files.record.headline
-        return files.with_record(headline=headline.model_copy(update={"notes": [*headline.notes, *notes]}))
+        return files.with_record(headline=headline.model_copy(update={"notes": [*headline.notes, *faults]}))
 
     def _cause(self, error: Exception) -> str:
         return self.settings.redact(error if isinstance(error, ClimopsError | OSError) else repr(error))

@@ -3,13 +3,17 @@
 from datetime import date
 from typing import Any
 
+from climops.core.acceptance import Acceptance
 from climops.core.records import Record
 from climops.core.source_state import SourceState
 from climops.settings import Settings
 from climops.store import acceptances, notes, outbox, outlook_index, source_states
 from climops.store.home import Home
 
-INTERNAL_FIELDS = {"memo", "alerted", "waiting_since"}
+INTERNAL_FIELDS = {
+    "sources": {"__all__": {"memo", "screened", "faults", "alerted", "waiting_since"}},
+    "acceptances": {"__all__": {"values", "replaced"}},
+}
 
 
 class LatestOutlook(Record):
@@ -25,12 +29,12 @@ class Status(Record):
     sources: list[SourceState]
     unsent_alerts: int
     failures: list[str]
-    acceptances: list[acceptances.Acceptance]
+    acceptances: list[Acceptance]
     proposed_scale: notes.ScaleProposal | None
     data_docs: str | None
 
     def as_json(self) -> dict[str, Any]:
-        return self.model_dump(mode="json", exclude={"sources": {"__all__": INTERNAL_FIELDS}})
+        return self.model_dump(mode="json", exclude=INTERNAL_FIELDS)
 
 
 def status(settings: Settings, *, sample: bool = False) -> dict[str, Any]:
@@ -47,9 +51,9 @@ def inspect(settings: Settings, *, sample: bool = False) -> Status:
         simulated=home.simulated,
         outlook=LatestOutlook(id=latest.id, as_of=latest.as_of, report=str(report)) if latest else None,
         sources=[_as_of_today(state) for state in source_states.every(home).values()],
-        unsent_alerts=len({owed.alert.id for owed in outbox.unsent(home)}),
+        unsent_alerts=outbox.unsent_count(home),
         failures=[f"failure of {job}: {cause}" for job, cause in notes.failures(home).items()],
-        acceptances=acceptances.every(home),
+        acceptances=list(acceptances.every(home).values()),
         proposed_scale=notes.proposed_scale(home),
         data_docs=str(data_docs) if data_docs.exists() else None,
     )

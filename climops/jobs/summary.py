@@ -22,6 +22,8 @@ def of_run(result: Result) -> list[str | TextTable]:
     lines += [
         f"Alert {channel} did not take its message; the next run tries again." for channel in result.channels_down
     ]
+    if result.unsent and not result.channels_down:
+        lines.append(f"Alerts waiting for a channel that this run does not have: {result.unsent}.")
     if result.outlook is None:
         return lines
 

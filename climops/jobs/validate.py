@@ -1,59 +1,59 @@
-"""Validation: a release replaces the last good one only if it passes its source's suite."""
+"""Validation: a release replaces the last good one unless it is wrong as a whole."""
 
-from collections.abc import Iterable
+from collections.abc import Collection
+from contextlib import suppress
+from functools import partial
 
-import pandas as pd
-
-from climops.core.errors import UnreadableError
+from climops.core.errors import DamagedCopyError, UnreadableError
 from climops.core.files import RawFile, Release
+from climops.core.periods import Month
 from climops.core.versions import reader_version
+from climops.core.wording import listed
+from climops.jobs import holds
 from climops.sources import SOURCES
-from climops.sources.reading import Reader
-from climops.sources.validation import gate
-from climops.store import releases
+from climops.sources.validation import differences, gate
+from climops.store import acceptances, releases
 from climops.store.home import Home
 
 NAMES_SHOWN = 3
 
 
-def reader(home: Home, release: Release) -> Reader:
-    return Reader(SOURCES[release.source], release, home.cache)
-
-
-def submit(home: Home, source: str, files: Iterable[RawFile]) -> str | None:
-    """Put the files in use as a release. If they fail, quarantine them and return the reason."""
-    release, last_good = releases.add(home, source, files), releases.in_use(home, source)
-    against = last_good.id if last_good else None
+def submit(home: Home, source: str, files: Collection[RawFile], last_month: Month) -> str | None:
+    """Put the files in use as a release, with its holds. If it is refused, quarantine it and return the reason."""
+    release, in_use = releases.add(home, source, files), releases.in_use(home, source)
+    against = in_use.id if in_use else None
     if release.id == against:
         return None
-    verdict = releases.refusal(home, release.id, against, reader_version())
-    if verdict is None:
-        outcome = _judge(home, release, last_good)
-        detail = "; ".join(outcome.faults) or outcome.changes
-        verdict = releases.Verdict(
-            source, release.id, against, reader_version(), not outcome.faults, outcome.waivable, detail
-        )
-        releases.record(home, verdict)
-    return None if verdict.accepted else verdict.detail
-
-
-def _judge(home: Home, release: Release, last_good: Release | None) -> gate.Outcome:
+    if known := releases.refusal(home, release.id, against, reader_version()):
+        return known.detail
+    verdict = partial(releases.Verdict, source, release.id, against, reader_version())
     try:
-        table = reader(home, release).table()
+        contents = holds.reader(home, release).contents()
+    except DamagedCopyError as error:  # no verdict: the same release is sound once its file is back
+        return str(error)
     except UnreadableError as error:
-        return gate.Outcome([str(error)])
-    source = SOURCES[release.source]
-    outcome = gate.judge(source, table, _table_if_readable(home, last_good), home.validation, SOURCES.values())
-    if not outcome.faults:
-        return outcome
-    names = [file.name for file in release.files]
-    shown = ", ".join(names if len(names) <= NAMES_SHOWN else [*names[:NAMES_SHOWN], "..."])
-    return gate.Outcome([f"{shown}: {'; '.join(outcome.faults)}"], outcome.waivable)
+        releases.record(home, verdict(accepted=False, waivable=False, detail=str(error)))
+        return str(error)
+
+    with suppress(UnreadableError):
+        holds.refresh(home, source, last_month)
+    accepted = list(acceptances.in_force(home, source).values())
+    rows, screening = holds.screened(source, contents, holds.last_good(home, source), last_month, accepted)
+    if refusal := gate.judge(SOURCES[source], rows, screening, home.validation, SOURCES.values()):
+        detail = f"{listed([file.name for file in release.files], NAMES_SHOWN)}: {refusal.cause}"
+        releases.record(home, verdict(accepted=False, waivable=refusal.waivable, detail=detail))
+        return detail
+    detail = _differences(home, release, in_use)
+    with home.transaction():
+        releases.record(home, verdict(accepted=True, waivable=False, detail=detail))
+        holds.save(home, release, contents, screening, last_month)
+    return None
 
 
-def _table_if_readable(home: Home, release: Release | None) -> pd.DataFrame | None:
-    """Damage to the old release must not block every new one."""
+def _differences(home: Home, release: Release, before: Release | None) -> str:
+    if before is None:
+        return "first release"
     try:
-        return reader(home, release).table() if release else None
+        return differences.describe(*(holds.reader(home, each).contents().table for each in (release, before)))
     except UnreadableError:
-        return None
+        return "the release before it cannot be read"

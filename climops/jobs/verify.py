@@ -23,8 +23,10 @@ def verify_earlier(home: Home, products: Mapping[str, ProductFiles]) -> list[Ver
         last_observed = now.year[now.kind == "observed"].max()
         for outlook in first_issues.values():
             issued = outlook.record.products[name]
-            then = product.verified_rows(outlook.folder) if issued.provenance.first_year <= last_observed else None
-            if then is not None and (outcome := verify(then, now)):
+            if issued.provenance.first_year > last_observed or not outlooks.is_intact(home, outlook, issued.files):
+                continue
+            then = product.verified_rows(outlook.folder)
+            if then is not None and (outcome := verify(then, now, line_up=product.zero_can_move)):
                 found.append(
                     Verification(product=name, outlook=outlook.record.id, as_of=issued.as_of, **outcome._asdict())
                 )

@@ -14,8 +14,7 @@ from climops.core.errors import ClimopsError
 from climops.core.history import History
 from climops.core.panel import Panel
 from climops.core.periods import Month
-from climops.jobs import provenance
-from climops.jobs.validate import reader
+from climops.jobs import holds, provenance
 from climops.report import maps
 from climops.report.rendering import environment
 from climops.settings import Settings
@@ -61,7 +60,8 @@ class Study:
         if release is None:
             raise ClimopsError(f"This needs {source} data, and there is none.")
         last_month = min(Month.december(last_year), Month.last_ended(date.today()))
-        panel = Panel.from_table(reader(self.home, release).view(last_month, []).table)
+        held = holds.current(self.home, release, Month.last_ended(date.today()))
+        panel = Panel.from_table(holds.reader(self.home, release).view(last_month, held))
         return pd.Series(panel.annual[0], panel.years).interpolate(limit_area="inside").dropna()
 
     def say(self, text: str) -> None:

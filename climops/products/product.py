@@ -22,6 +22,14 @@ from climops.store.notes import ScaleProposal
 HeadlineT = TypeVar("HeadlineT", bound=Headline)
 
 
+class ModelsCrashedError(Exception):
+    """Raised by `make` before it writes anything. It is then called again, with those models left out."""
+
+    def __init__(self, errors: dict[str, str]) -> None:
+        super().__init__(errors)
+        self.errors = errors
+
+
 @dataclass(frozen=True)
 class ProductRun:
     """All that a product is made from, and the empty folder that its files go into."""
@@ -60,6 +68,8 @@ class Product(ABC, Generic[HeadlineT]):
         settings: The settings that change its results.
         uses_scale: Whether the boundaries of the warning levels change its results.
         raises_alerts: False spares recomputing its baseline after a change of method.
+        zero_can_move: Whether two outlooks can measure a series from different zeros, as with a moving normal or
+            another station. Verification then lines them up on the years that both observed.
     """
 
     name: str
@@ -72,6 +82,7 @@ class Product(ABC, Generic[HeadlineT]):
     settings: tuple[str, ...] = ()
     uses_scale: bool = False
     raises_alerts: bool = True
+    zero_can_move: bool = False
 
     @property
     def sources(self) -> tuple[str, ...]:

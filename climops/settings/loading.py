@@ -4,6 +4,7 @@ import difflib
 import os
 import re
 import tomllib
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -24,9 +25,9 @@ def load_settings(config: Path | str | None = None, **given: Any) -> Settings:
     try:
         settings = _with_file(file)(**{name: value for name, value in given.items() if value is not None})
     except pydantic.ValidationError as error:
-        faults = "; ".join(f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}" for fault in error.errors())
-        faults = faults.replace("Extra inputs are not permitted", "no such setting")
-        raise ClimopsError(f"Bad settings. {faults}") from None
+        raise ClimopsError(f"Bad settings. {'; '.join(map(_in_words, error.errors()))}") from None
+    except RecursionError:
+        raise ClimopsError("Cannot read the settings: a list or table in them is nested too deeply.") from None
     except (OSError, ValueError) as error:
         where = f" in {config}" if config else ""
         raise ClimopsError(f"Cannot read the settings{where}: {error}") from None
@@ -34,11 +35,17 @@ def load_settings(config: Path | str | None = None, **given: Any) -> Settings:
     return _with_cdsapi_defaults(plain)
 
 
+def _in_words(fault: Mapping[str, Any]) -> str:
+    message = fault["msg"].removeprefix("Value error, ").replace("Extra inputs are not permitted", "no such setting")
+    return f"{'.'.join(map(str, fault['loc']))}: {message}" if fault["loc"] else message
+
+
 class _TomlFile(TomlConfigSettingsSource):
     def _read_file(self, file_path: Any) -> dict[str, Any]:
         values = tomllib.loads(file_path.read_text(encoding="utf-8-sig"))  # Notepad writes a byte-order mark
-        if isinstance(values.get("home"), str):  # relative to the file: a worker starts in a throwaway folder
-            values["home"] = file_path.resolve().parent / Path(values["home"]).expanduser()
+        for name in ("home", "own_cities"):  # relative to the file: a worker starts in a throwaway folder
+            if isinstance(values.get(name), str):
+                values[name] = file_path.resolve().parent / Path(values[name]).expanduser()
         return values
 
 
@@ -76,7 +83,7 @@ def _with_cdsapi_defaults(settings: Settings) -> Settings:
         return settings
     file = Path(os.environ.get("CDSAPI_RC", "~/.cdsapirc")).expanduser()
     saved = dict(re.findall(r"^\s*(url|key):\s*(\S+)", file.read_text() if file.is_file() else "", re.MULTILINE))
-    key = os.environ.get("CDSAPI_KEY") or saved.get("key")
+    key = os.environ.get("CDSAPI_KEY", "").strip() or saved.get("key")
     url = os.environ.get("CDSAPI_URL") or saved.get("url")
     if not key:
         return settings

@@ -4,10 +4,10 @@ import json
 import re
 from datetime import date
 from pathlib import Path
-from typing import Annotated, TypeVar
+from typing import Annotated, Self, TypeVar
 from urllib.parse import quote, quote_plus
 
-from pydantic import BaseModel, ConfigDict, Field, SecretStr, field_validator
+from pydantic import BaseModel, ConfigDict, Field, SecretStr, field_validator, model_validator
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from climops.settings.watches import DEFAULT_WATCHES, Watch
@@ -72,6 +72,7 @@ class Settings(BaseSettings):
     heartbeat_url: SecretStr | None = None
     keep_outlooks: int = Field(60, ge=1)
     cities: tuple[Place | str, ...] = PAPER_CITIES
+    own_cities: Path | None = None
     era5_first_year: int = Field(1940, ge=1940)
     grid_degrees: float = Field(1.0, ge=0.25, le=30)
     grid_years: int = Field(10, ge=10, le=20)
@@ -93,6 +94,38 @@ class Settings(BaseSettings):
         if value.lstrip().startswith("["):
             return json.loads(value)
         return [url for url in re.split(r",?\s+|,(?=\w+://)", value.strip()) if url]
+
+    @field_validator("alert_urls")
+    @classmethod
+    def _strip_urls(cls, urls: tuple[SecretStr, ...]) -> tuple[SecretStr, ...]:
+        return tuple(filter(None, map(cls._strip, urls)))
+
+    @field_validator("cds_key", "eia_key", "heartbeat_url")
+    @classmethod
+    def _strip(cls, secret: SecretStr | None) -> SecretStr | None:
+        """A pasted key often brings a space or a line end with it."""
+        text = secret.get_secret_value().strip() if secret else ""
+        return SecretStr(text) if text else None
+
+    @field_validator("own_cities")
+    @classmethod
+    def _expand(cls, folder: Path | None) -> Path | None:
+        return folder and folder.expanduser()
+
+    @field_validator("era5_first_year")
+    @classmethod
+    def _has_ended(cls, year: int) -> int:
+        if year >= date.today().year:
+            raise ValueError(f"give a year from 1940 to {date.today().year - 1}; a city needs 20 years of data")
+        return year
+
+    @model_validator(mode="after")
+    def _has_cities(self) -> Self:
+        if not self.cities and not self.own_cities:
+            raise ValueError(
+                "cities is empty. List at least one, or set own_cities, or leave it out for the default 20"
+            )
+        return self
 
     def watches_of(self, kind: type[Kind]) -> list[Kind]:
         """The watches of one kind that are in force, the default ones first."""

@@ -28,6 +28,7 @@ class Ensemble(Generic[RequestT, ForecastT]):
         forecasts: Widened, with the blend under the name `published`.
         plausible: Where each member entered the blend.
         left_out: Why a model has no forecast.
+        crashed: The error of each of those that failed.
     """
 
     request: RequestT
@@ -36,6 +37,7 @@ class Ensemble(Generic[RequestT, ForecastT]):
     calibration: Calibration
     plausible: dict[str, Plausible]
     left_out: dict[str, str]
+    crashed: dict[str, str]
 
     @property
     def published(self) -> Forecast:
@@ -50,12 +52,15 @@ def assemble(
     plausible: Callable[[RequestT, Forecast], Plausible],
 ) -> Ensemble[RequestT, ForecastT] | None:
     """None if no member of the blend has a forecast. A model with a prior of 0 is only scored."""
-    raw, left_out = {}, {}
+    raw, left_out, crashed = {}, {}, {}
     for model in priors:
         try:
             raw[model.name] = _predict(model, request, fits)
         except LeftOutError as reason:
             left_out[model.name] = str(reason)
+        except Exception as error:  # one model must not cost the outlook
+            crashed[model.name] = repr(error)
+            left_out[model.name] = f"it failed: {error!r}"
     present = {model.name: prior for model, prior in priors.items() if model.name in raw}
     if not any(present.values()):
         return None
@@ -64,22 +69,17 @@ def assemble(
     forecasts = calibration.apply(raw, request.months_ahead, sensible)
     if request.estimates:
         forecasts[PUBLISHED] = forecasts[PUBLISHED].overruled(request.estimates.over(request.periods))
-    return Ensemble(request, raw, forecasts, calibration, sensible, left_out)
+    return Ensemble(request, raw, forecasts, calibration, sensible, left_out, crashed)
 
 
 def _predict(model: Model[RequestT, ForecastT], request: RequestT, fits: Fits) -> ForecastT:
     for source in model.needs:
         if not request.history.has(source):
             raise LeftOutError(f"there is no {source} data")
-    try:
-        if isinstance(model, CheapModel):
-            forecast = model.predict(request)
-        else:
-            forecast = model.predict(request, _fit_at(fits.get(model.name, {}), request.origin))
-    except LeftOutError:
-        raise
-    except Exception as error:  # one model must not cost the outlook; the report names it
-        raise LeftOutError(f"it failed: {error!r}") from error
+    if isinstance(model, CheapModel):
+        forecast = model.predict(request)
+    else:
+        forecast = model.predict(request, _fit_at(fits.get(model.name, {}), request.origin))
     if forecast is None or np.isnan(forecast.centre[request.active]).all():
         raise LeftOutError(TOO_LITTLE_DATA)
     return forecast.only(request.active[:, None] & (request.leads > 0))

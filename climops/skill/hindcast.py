@@ -60,6 +60,8 @@ class Hindcast(Generic[RequestT, ForecastT]):
     """Steps through a history, once. Each December adds to the errors from which later origins learn.
 
     Attributes:
+        without: The models that the driver's blend leaves out.
+        crashed: The errors of the models, the driver's included, that failed at the end of the history.
         whole: The request at the end of the history, which holds the outcomes.
         newest: The last month of the newest period that has an outcome.
         sums: The `weighted_sums` of each origin in the track record.
@@ -74,11 +76,13 @@ class Hindcast(Generic[RequestT, ForecastT]):
         priors: Mapping[Model[RequestT, ForecastT], float],
         fits: Fits | None = None,
         *,
+        without: Collection[str] = (),
         keeps_score: bool = True,
     ) -> None:
         self.spec, self.history, self.priors = spec, history, priors
         self.fits = fits or {}
-        self.keeps_score = keeps_score
+        self.without, self.keeps_score = without, keeps_score
+        self.crashed: dict[str, str] = {}
         self.whole = spec.request(history, history.origin.year + 1)
         self.newest = Month(self.whole.step.last_month(int(self.whole.last.max())) if self.whole else 0)
         self.ledger = Ledger(spec.bands, spec.lead_years)
@@ -91,6 +95,8 @@ class Hindcast(Generic[RequestT, ForecastT]):
             ensemble = assemble(request, self.priors, self.fits, self.ledger, self.spec.plausible)
             if ensemble is None:
                 continue
+            if request.origin == self.history.origin:
+                self.crashed |= ensemble.crashed
             if request.origin.ends_year and request.origin.year >= self.spec.first_year:
                 self._learn(ensemble)
             if request.origin in horizons:
@@ -140,10 +146,12 @@ class Hindcast(Generic[RequestT, ForecastT]):
         if spec is None:
             return {}
         drivers = {}
-        for ensemble in Hindcast(spec, self.history, spec.cheap_members(), keeps_score=False).ensembles(horizons):
+        hindcast = Hindcast(spec, self.history, spec.cheap_members(self.without), keeps_score=False)
+        for ensemble in hindcast.ensembles(horizons):
             request = ensemble.request
             years = range(request.start, request.periods.stop)
             drivers[request.origin] = ensemble.published.over(years).given(request.observed(years))
+        self.crashed |= hindcast.crashed
         return drivers
 
     def _learn(self, ensemble: Ensemble[RequestT, ForecastT]) -> None:

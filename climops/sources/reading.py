@@ -1,36 +1,31 @@
 """A release's contents as tidy tables. Each file is parsed once, until the readers' code changes."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import joblib
 import pandas as pd
 
 from climops.core import tidy
-from climops.core.errors import UnreadableError
+from climops.core.errors import DamagedCopyError, UnreadableError
 from climops.core.files import RawFile, Release
 from climops.core.hashing import file_hash
 from climops.core.periods import Month, Step
 from climops.core.versions import reader_version
 from climops.sources.source import Source
-from climops.sources.validation.suspects import Suspect
+from climops.sources.validation.holds import Holds
 
 Read = Callable[[RawFile], pd.DataFrame]
 
 
-@dataclass(frozen=True)
-class View:
-    """A release as seen at some date: ended periods only, less the values that are held back.
-
-    Attributes:
-        accepted: The suspect periods that are in the table because the operator accepted them.
-    """
+class Contents(NamedTuple):
+    """Every month and year of a release, and why any of its files could not be read."""
 
     table: pd.DataFrame
-    held: list[Suspect]
-    accepted: list[str]
+    unreadable: list[str]
 
 
 @dataclass(frozen=True)
@@ -41,45 +36,53 @@ class Reader:
     release: Release
     cache: Path
 
-    def table(self) -> pd.DataFrame:
-        """Every month and year of the release."""
-        return self._remembered(["table", self.release.id], self._table)
+    def contents(self) -> Contents:
+        return self._remembered(["contents", self.release.id], self._contents)
 
-    def view(self, last_month: Month, accepted: Iterable[str]) -> View:
-        accepted = sorted(accepted)
-        key = ["view", self.release.id, int(last_month), accepted]
-        return self._remembered(key, lambda: self._view(last_month, accepted))
+    def view(self, last_month: Month, holds: Holds) -> pd.DataFrame:
+        """The data that is used: the periods that have ended by `last_month`, with the holds applied."""
 
-    def with_days(self, view: View) -> pd.DataFrame:
-        """The view's table, and the days of its months. A month that is hidden or held back has no days."""
-        tables = self._parsed("days", self.source.read_days) if self.source.read_days else []
+        def compute() -> pd.DataFrame:
+            rows = holds.applied_to(self.contents().table)
+            return rows[tidy.end_months(rows) <= last_month]
+
+        return self._remembered(["view", self.release.id, int(last_month), holds.sha256], compute)
+
+    def days(self, last_month: Month, holds: Holds) -> pd.DataFrame:
+        """The days of the release's own months in that view. A month that is hidden or held back has none."""
+        months = holds.without_held(self.view(last_month, holds))
+        tables = self._parsed("days", self.source.read_days)[0] if self.source.read_days else []
         if not any(len(table) for table in tables):
-            return view.table
+            return months.iloc[:0]
         days = self.source.combine(tables)
         their_months = days.assign(step=Step.MONTH, period=tidy.end_months(days)).astype({"step": "int8"})
-        same = [*tidy.KEY, "provider"]
-        return tidy.concat([view.table, days[tidy.row_ids(their_months, same).isin(tidy.row_ids(view.table, same))]])
+        return days[tidy.is_among(their_months, months, [*tidy.KEY, "provider"])]
 
-    def _view(self, last_month: Month, accepted: list[str]) -> View:
-        rows = self.table()
-        rows = rows[tidy.end_months(rows) <= last_month]
-        suspects = self.source.suspects(rows) if len(rows) else []
-        held = [suspect for suspect in suspects if suspect.period not in accepted]
-        rows = rows.drop([index for suspect in held for index in suspect.rows])
-        return View(rows, held, sorted({suspect.period for suspect in suspects} & set(accepted)))
+    def _contents(self) -> Contents:
+        tables, unreadable = self._parsed("means", self._read_some)
+        if unreadable and not (tables and self.source.independent_files):
+            raise UnreadableError(unreadable[0])
+        return Contents(self.source.combine(tables).reset_index(drop=True), unreadable)
 
-    def _table(self) -> pd.DataFrame:
-        tables = self._parsed("means", self.source.read)
-        for file, table in zip(self.release.files, tables, strict=True):
-            if table.empty:
-                raise UnreadableError(f"{file.name}: it holds no values")
-        return self.source.combine(tables).reset_index(drop=True)
+    def _read_some(self, file: RawFile) -> pd.DataFrame:
+        table = self.source.read(file)
+        if table.empty:
+            raise UnreadableError("it holds no values")
+        return table
 
-    def _parsed(self, kind: str, read: Read) -> list[pd.DataFrame]:
-        def parsed(file: RawFile) -> pd.DataFrame:
-            return self._remembered([kind, file.name, file.sha256, dict(file.meta)], lambda: _parse(read, file))
-
-        return [parsed(file) for file in self.release.files]
+    def _parsed(self, kind: str, read: Read) -> tuple[list[pd.DataFrame], list[str]]:
+        """The tables of the files that can be read, and the faults of the others."""
+        tables, unreadable = [], []
+        for file in self.release.files:
+            try:
+                tables.append(
+                    self._remembered([kind, file.name, file.sha256, dict(file.meta)], partial(_parse, read, file))
+                )
+            except DamagedCopyError:  # unlike a fault of the file's own, this passes, so it must not be remembered
+                raise
+            except UnreadableError as error:
+                unreadable.append(str(error))
+        return tables, unreadable
 
     def _remembered(self, key: list[object], compute: Callable[[], Any]) -> Any:
         cached = joblib.Memory(self.cache, verbose=0).cache(_computed, ignore=["compute"])
@@ -92,7 +95,7 @@ def _computed(key: list[object], compute: Callable[[], Any]) -> Any:
 
 def _parse(read: Read, file: RawFile) -> pd.DataFrame:
     if not file.path.exists() or file_hash(file.path) != file.sha256:
-        raise UnreadableError(
+        raise DamagedCopyError(
             f"{file.name}: the stored copy {file.path} is missing or damaged; supply it again, or run with --refresh"
         )
     try:

@@ -11,9 +11,9 @@ from climops.core import tidy
 from climops.core.files import RawFile
 from climops.core.grid import Grid
 from climops.core.periods import Month
+from climops.settings import Settings
 from climops.sources.transport.pull import Pull
 from climops.sources.validation.rules import Rule
-from climops.sources.validation.suspects import Suspect
 
 
 @dataclass(frozen=True)
@@ -24,14 +24,15 @@ class Source:
         delay_days: How long after the end of its newest period the source is overdue.
         fetch: Downloads what is new.
         read: Turns one file into a tidy table of months or years.
-        rules: What a release must pass.
+        rules: What a release must pass. Those that hold values back apply in their order.
         combine: Joins the tables of one release's files.
-        suspects: Finds doubtful values in the part that is visible at some date.
         read_days: For a source whose files can hold days: turns one file into a tidy table of those.
         as_grid: For a source of maps, whose table only summarises them: the grid of the table's months. It also
             gets the files, and a folder with room to work in.
         leading: The variable that freshness is judged by. By default, any.
         may_drop_series: Whether a release may lack a whole series that the one before had.
+        independent_files: Whether the other files are still used when one cannot be read.
+        own_files: The folder of a user's files that join every release, if the settings name one.
     """
 
     name: str
@@ -44,11 +45,12 @@ class Source:
     read: Callable[[RawFile], pd.DataFrame]
     rules: Sequence[Rule]
     combine: Callable[[list[pd.DataFrame]], pd.DataFrame]
-    suspects: Callable[[pd.DataFrame], list[Suspect]] = lambda table: []
     read_days: Callable[[RawFile], pd.DataFrame] | None = None
     as_grid: Callable[[pd.DataFrame, Sequence[RawFile], Path], Grid] | None = None
     leading: str | None = None
     may_drop_series: bool = False
+    independent_files: bool = False
+    own_files: Callable[[Settings], Path | None] = lambda settings: None
 
     def due_date(self, newest: Month) -> date:
         """The day by which there should be data after the month `newest`."""

@@ -1,5 +1,6 @@
 """Stored fits of the costly models: a file of named arrays for each product, model and origin."""
 
+import io
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
@@ -38,6 +39,15 @@ def add(home: Home, product: str, model: str, fits: Sequence[StoredFit]) -> None
         db.executemany("INSERT INTO fits VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", rows)
 
 
+def forget_damaged(home: Home, product: str) -> int:
+    """Take fits whose files are missing or damaged off the list, so that they are trained again. Returns how many."""
+    hashes = {row["sha256"] for row in home.rows("SELECT sha256 FROM fits WHERE product = ?", product)}
+    damaged = [(sha256,) for sha256 in hashes if not home.has_blob(sha256)]
+    with home.transaction() as db:
+        db.executemany("DELETE FROM fits WHERE sha256 = ?", damaged)
+    return len(damaged)
+
+
 def save_arrays(home: Home, arrays: Mapping[str, np.ndarray]) -> str:
     """Returns their hash."""
     with home.scratch() as folder:
@@ -46,5 +56,5 @@ def save_arrays(home: Home, arrays: Mapping[str, np.ndarray]) -> str:
 
 
 def load_arrays(home: Home, sha256: str) -> dict[str, np.ndarray]:
-    with np.load(home.blob(sha256)) as arrays:
+    with np.load(io.BytesIO(home.read_blob(sha256))) as arrays:
         return dict(arrays)

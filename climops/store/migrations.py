@@ -33,6 +33,7 @@ FORMAT_2 = """
 CREATE TABLE source_states (name TEXT PRIMARY KEY, record TEXT NOT NULL);
 INSERT INTO source_states SELECT name, json_object(
     'name', name, 'release', release, 'state', state, 'reason', reason, 'checked', checked, 'newest', newest,
+    'faults', json(iif(state IN ('quarantined', 'failing'), json_object(state, reason), '{}')),
     'due', due, 'held', json(held), 'memo', json(memo), 'alerted', json(alerted),
     'waiting_since', (SELECT nullif(value, '') FROM facts WHERE facts.name = sources.name || ' waiting since')
 ) FROM sources ORDER BY rowid;
@@ -46,7 +47,15 @@ SELECT json_object('source', source, 'what', what, 'reason', reason, 'who', who,
 FROM old_acceptances ORDER BY rowid;
 DROP TABLE old_acceptances;
 
-ALTER TABLE outlooks ADD COLUMN page TEXT
+ALTER TABLE outlooks ADD COLUMN page TEXT;
+ALTER TABLE outlooks ADD COLUMN copy TEXT;
+
+CREATE TABLE channels (key TEXT PRIMARY KEY, seen TEXT NOT NULL, replaced INTEGER NOT NULL DEFAULT 0);
+INSERT INTO channels (key, seen) SELECT channel, max(at) FROM deliveries JOIN alerts ON alert = id GROUP BY channel;
+
+CREATE TABLE files (sha256 TEXT PRIMARY KEY);
+INSERT OR IGNORE INTO files SELECT sha256 FROM fits;
+INSERT OR IGNORE INTO files SELECT json_extract(file.value, '$[1]') FROM releases, json_each(manifest) AS file
 """
 
 MIGRATIONS = (FORMAT_1, FORMAT_2)

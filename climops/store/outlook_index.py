@@ -3,36 +3,61 @@
 from dataclasses import dataclass
 from datetime import date
 
+from climops.core.records import Record
 from climops.store.home import Home, now
+
+
+class Copy(Record):
+    """What the home knows of an outlook, whatever becomes of its folder.
+
+    Attributes:
+        record: The hash of a stored copy of its `outlook.json`.
+        fingerprints: Of its files as they were published, by name.
+    """
+
+    record: str
+    fingerprints: dict[str, str]
 
 
 @dataclass(frozen=True)
 class Entry:
-    """`page` is the version of the code that drew the report, or None if it has not been drawn."""
+    """`page` is the version of the code that drew the report. An outlook of store format 1 starts without a `copy`."""
 
     id: str
     as_of: date
     page: str | None
+    copy: Copy | None
 
 
 def newest_first(home: Home) -> list[Entry]:
-    rows = home.rows("SELECT id, as_of, page FROM outlooks ORDER BY seq DESC")
-    return [Entry(row["id"], date.fromisoformat(row["as_of"]), row["page"]) for row in rows]
+    """An outlook on real data that was dated in the future, as store format 1 allowed, does not count."""
+    query = "SELECT * FROM outlooks WHERE ? OR as_of <= date(at, '+1 day') ORDER BY seq DESC"
+    return [
+        Entry(
+            row["id"],
+            date.fromisoformat(row["as_of"]),
+            row["page"],
+            row["copy"] and Copy.model_validate_json(row["copy"]),
+        )
+        for row in home.rows(query, home.simulated)
+    ]
 
 
-def next_number(home: Home) -> str:
-    """The start of the next outlook's id."""
-    ((count,),) = home.rows("SELECT coalesce(max(seq), 0) FROM outlooks")
-    return f"{count + 1:05d}"
+def get(home: Home, outlook_id: str) -> Entry:
+    return next(entry for entry in newest_first(home) if entry.id == outlook_id)
 
 
-def add(home: Home, outlook_id: str, key: str, as_of: date) -> None:
-    query = "INSERT INTO outlooks (id, key, as_of, at) VALUES (?, ?, ?, ?)"
-    home.rows(query, outlook_id, key, as_of.isoformat(), now())
+def every_id(home: Home) -> set[str]:
+    return {row["id"] for row in home.rows("SELECT id FROM outlooks")}
 
 
-def page_of(home: Home, outlook_id: str) -> str | None:
-    return next((entry.page for entry in newest_first(home) if entry.id == outlook_id), None)
+def add(home: Home, outlook_id: str, key: str, as_of: date, copy: Copy) -> None:
+    query = "INSERT INTO outlooks (id, key, as_of, at, copy) VALUES (?, ?, ?, ?, ?)"
+    home.rows(query, outlook_id, key, as_of.isoformat(), now(), copy.model_dump_json())
+
+
+def set_copy(home: Home, outlook_id: str, copy: Copy) -> None:
+    home.rows("UPDATE outlooks SET copy = ? WHERE id = ?", copy.model_dump_json(), outlook_id)
 
 
 def set_page(home: Home, outlook_id: str, page: str) -> None:

@@ -1,9 +1,10 @@
 """Releases, and the verdicts on them."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Collection
 from dataclasses import astuple, dataclass, fields
 
+from climops.core.errors import ClimopsError
 from climops.core.files import RawFile, Release
 from climops.core.hashing import short_hash
 from climops.store import source_states
@@ -29,17 +30,27 @@ class Verdict:
 _VERDICT_COLUMNS = ", ".join(field.name for field in fields(Verdict))
 
 
-def add(home: Home, source: str, files: Iterable[RawFile]) -> Release:
+def add(home: Home, source: str, files: Collection[RawFile]) -> Release:
     """Record a set of stored files as a release. The same files always make the same release."""
-    manifest = sorted([file.name, file.sha256, dict(file.meta)] for file in files)
-    release_id = short_hash([source, manifest])
+    release_id = id_of(source, files)
     if not home.rows("SELECT 1 FROM releases WHERE id = ?", release_id):  # a write would cost a flush
-        home.rows("INSERT INTO releases VALUES (?, ?, ?)", release_id, source, json.dumps(manifest))
+        home.rows("INSERT INTO releases VALUES (?, ?, ?)", release_id, source, json.dumps(_manifest(files)))
     return get(home, release_id)
 
 
+def id_of(source: str, files: Collection[RawFile]) -> str:
+    return short_hash([source, _manifest(files)])
+
+
+def _manifest(files: Collection[RawFile]) -> list[list[object]]:
+    return [[file.name, file.sha256, dict(file.meta)] for file in sorted(files, key=lambda file: file.name)]
+
+
 def get(home: Home, release_id: str) -> Release:
-    (row,) = home.rows("SELECT source, manifest FROM releases WHERE id = ?", release_id)
+    rows = home.rows("SELECT source, manifest FROM releases WHERE id = ?", release_id)
+    if not rows:
+        raise ClimopsError(f"The catalogue no longer has the release {release_id}")
+    (row,) = rows
     files = (RawFile(name, sha256, home.blob(sha256), meta) for name, sha256, meta in json.loads(row["manifest"]))
     return Release(release_id, row["source"], tuple(files))
 

@@ -1,4 +1,4 @@
-"""Bounding the store: old outlooks go, and then whatever no kept outlook needs."""
+"""Bounding the store: old outlooks go, and then whatever no kept outlook needs. Only what climops stored is deleted."""
 
 import json
 import shutil
@@ -6,7 +6,7 @@ import shutil
 import joblib
 
 from climops.core.outlook import Outlook
-from climops.store import outlooks, source_states
+from climops.store import outlook_index, outlooks, source_states
 from climops.store.home import Home
 
 CACHE_BYTES = 4 * 10**9
@@ -19,6 +19,7 @@ def prune(home: Home, keep: int) -> None:
     kept_ids = _worth_keeping(every, keep)
     kept = [outlook for outlook in every if outlook.record.id in kept_ids]
     gone = [outlook for outlook in every if outlook.record.id not in kept_ids]
+    kept += outlooks.unlisted(home)
 
     # The catalogue goes first: a crash then leaves spare files, never a missing one.
     with home.transaction() as db:
@@ -27,11 +28,14 @@ def prune(home: Home, keep: int) -> None:
         db.execute("DELETE FROM releases WHERE id NOT IN (SELECT value FROM json_each(?))", [needed])
         db.execute("DELETE FROM fits WHERE seq NOT IN (SELECT max(seq) FROM fits GROUP BY product, model, origin)")
     for outlook in gone:
-        shutil.rmtree(outlook.folder)
-    needed_files = _needed_files(home, kept)
-    for path in home.path.glob("files/*/*"):
-        if path.name not in needed_files:
-            path.unlink()
+        outlooks.remove_folder(outlook)
+    spare = {row["sha256"] for row in home.rows("SELECT sha256 FROM files")} - _needed_files(home, kept)
+    if spare:
+        home.back_up()  # the copy must not list what is about to go
+    for sha256 in spare:
+        home.blob(sha256).unlink(missing_ok=True)
+    with home.transaction() as db:
+        db.executemany("DELETE FROM files WHERE sha256 = ?", [(sha256,) for sha256 in spare])
     _trim_derived_files(home)
 
 
@@ -58,8 +62,11 @@ def _needed_files(home: Home, kept: list[Outlook]) -> set[str]:
     manifests = (json.loads(row["manifest"]) for row in home.rows("SELECT manifest FROM releases"))
     needed = {sha256 for manifest in manifests for _, sha256, _ in manifest}
     needed |= {row["sha256"] for row in home.rows("SELECT sha256 FROM fits")}
+    needed |= {entry.copy.record for entry in outlook_index.newest_first(home) if entry.copy}
+    needed |= {state.screened.holds for state in source_states.every(home).values() if state.screened}
     for outlook in kept:
         for product in outlook.record.products.values():
+            needed |= {source.holds for source in product.provenance.inputs.values()}
             for by_origin in product.provenance.fits.values():
                 needed |= set(by_origin.values())
     return needed

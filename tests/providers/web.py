@@ -88,11 +88,20 @@ class Web:
 
 
 class Receiver(Web):
+    """It answers 400 to a message that it `refuses`."""
+
     def __init__(self):
         super().__init__()
         self.messages = []
-        self.routes["/"] = lambda request: self.messages.append(request.body) or (200, {})
+        self.refuses = lambda message: False
+        self.routes["/"] = self.take
         self.channel = self.url.replace("http", "json") + "/hook"
+
+    def take(self, request):
+        if self.refuses(request.body):
+            return 400, {}
+        self.messages.append(request.body)
+        return 200, {}
 
     @property
     def titles(self):

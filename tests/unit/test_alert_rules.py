@@ -9,10 +9,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from climops.alerts import message, watches
+from climops.alerts.fitting import fitted
+from climops.core.tiers import Scale
 from climops.core.wording import percent, year_spans
 from climops.products.warning import events
 from climops.settings import Settings
 from climops.settings.watches import NewRecordWatch, RecordYearWatch, YearAboveWatch
+from climops.store.outbox import Alert
 
 SETTINGS = Settings()
 
@@ -24,11 +27,11 @@ def levels(values, first=2030, high=0.1, series="World"):
         (series, first + position, "forecast", level, 0.6 * (level == 1), high + 0.6 * (level == 3))
         for position, level in enumerate(values)
     ]
-    return pd.DataFrame(rows, columns=["series", "year", "kind", "level", "p_low", "p_high"])
+    return pd.DataFrame(rows, columns=["series", "year", "kind", "level", "p_low", "p_high"]).assign(q50=0.0)
 
 
 def found(old, new, kind=events.LevelRise, settings=SETTINGS):
-    return [event for event in events.compare(old, new, settings, 2031).events if isinstance(event, kind)]
+    return [event for event in events.compare(old, new, settings, 2031, Scale()).events if isinstance(event, kind)]
 
 
 def risen(old, new):
@@ -115,3 +118,25 @@ def test_one_message_carries_every_cause_and_nothing_is_said_without_one():
 def test_wording():
     assert [percent(each) for each in (0, 0.004, 0.5, 0.996, 1)] == ["0%", "<1%", "50%", ">99%", "100%"]
     assert year_spans([2031, 2027, 2028, 2029]) == "2027-2029, 2031"
+
+
+@given(st.lists(st.sampled_from([0.2, 0.39, 0.45, 0.495, 0.505, 0.8]), min_size=2, max_size=10))
+def test_a_rise_alerts_again_only_after_its_odds_have_clearly_fallen(path):
+    def with_odds(of_level_2):
+        return levels([1 + (of_level_2 > 0.5)]).assign(p_low=1 - of_level_2)
+
+    fired, was_told = [], False
+    for old, new in pairwise(path):
+        findings = events.compare(with_odds(old), with_odds(new), SETTINGS, 2030, Scale(), fired)
+        assert len(findings.events) == (old < 0.5 < new and not was_told)
+        fired, was_told = findings.fired, bool(findings.events) or (was_told and new > 0.4)
+
+
+@given(st.text(max_size=300), st.lists(st.text("ab ", max_size=400), max_size=30), st.integers(140, 3000))
+def test_a_fitted_message_is_within_the_limit_and_is_cut_only_if_it_must_be(title, lines, limit):
+    alert = Alert("00012-2030-01-02-0123abcd", title, "\n".join(lines))
+    sent = fitted(alert, limit, title_limit=250)
+    assert len(sent.title) <= 250 and len(sent.title + sent.body) < limit and sent.body.endswith(alert.id)
+    if len(title + alert.body) + 60 < limit:
+        assert sent.body.startswith(alert.body)
+    assert sent.body.startswith(alert.body) or "(shortened)" in sent.body

@@ -14,6 +14,7 @@ from climops.settings.schema import PAPER_CITIES, Place
 from climops.sources import SOURCES
 from climops.sources.formats import text
 from climops.sources.providers.cities.places import resolve
+from climops.sources.validation.screen import beside, screen
 from tests.helpers import read, value
 
 
@@ -29,7 +30,7 @@ def test_every_source_declares_itself_and_reads_its_sample(name, world):
     assert source.attribution and source.terms and source.delay_days > 0
     assert len({rule.name for rule in source.rules}) == len(source.rules) >= 4
     assert len(table) > 200 and table.value.notna().all() and table.year.between(1850, 2020).all()
-    assert source.suspects(table) == []
+    assert screen(source.rules, beside(table, None, may_drop_series=False), None, []).reports == []
 
 
 @pytest.mark.parametrize("name", SOURCES)

@@ -1,5 +1,7 @@
 """Each city's annual mean of daily mean, minimum and maximum temperature."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
@@ -8,6 +10,7 @@ from climops.alerts.watches import compare_temperatures, watched
 from climops.core.arrays import last_index, nanmean
 from climops.core.forecast import Forecast
 from climops.core.history import History
+from climops.core.wording import listed
 from climops.models.request import AnnualRequest
 from climops.products.cities import section, variables
 from climops.products.cities.headline import CitiesHeadline
@@ -22,7 +25,7 @@ from climops.settings.watches import EVERY_CITY, TemperatureWatch, YearAboveWatc
 from climops.skill.ensemble import Ensemble
 from climops.skill.hindcast import Hindcast
 
-ODDS_FILE = "cities_odds.csv"
+ODDS_FILE, OVERVIEW_FILE = "cities_odds.csv", "cities_decade.csv"
 NORMAL_YEARS, NORMAL_NEEDS = range(1991, 2021), 24
 MAX_NOTES = 20
 
@@ -35,6 +38,7 @@ class Cities(AnnualProduct[CitiesHeadline]):
     needs = ("cities", "gistemp")
     uses = GlobalMean.uses
     settings = GlobalMean.settings
+    zero_can_move = True
 
     def prepare(self, history: History) -> History:
         return history.with_panel("cities", variables.with_midpoints(history.panels["cities"]))
@@ -63,7 +67,7 @@ class Cities(AnnualProduct[CitiesHeadline]):
         trajectories.save(paths, run.folder / "cities_trajectories.nc", simulated=run.simulated)
 
         overview = _overview(request, decade_means)
-        run.write("cities_decade.csv", overview)
+        run.write(OVERVIEW_FILE, overview)
         return CitiesHeadline(count=keys.series.nunique(), notes=_notes(overview, set(keys.series), run.settings))
 
     def section(self, view: ProductView, headline: CitiesHeadline) -> Section:
@@ -73,7 +77,13 @@ class Cities(AnnualProduct[CitiesHeadline]):
         return [f"Cities forecast: {headline.count}"]
 
     def compare(self, comparison: Comparison) -> Findings:
-        return compare_temperatures(comparison, self.title, self.main_file, ODDS_FILE)
+        findings = compare_temperatures(comparison, self.title, self.main_file, ODDS_FILE)
+        old, new = comparison.tables(OVERVIEW_FILE)
+        if dropped := sorted(set(old.series) - set(new.series)):
+            return replace(
+                findings, notes=[f"These cities are no longer in the data, so they are dropped: {listed(dropped)}."]
+            )
+        return findings
 
 
 def _normal(request: AnnualRequest) -> np.ndarray:

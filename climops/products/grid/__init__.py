@@ -29,6 +29,7 @@ class GridMaps(BlendedProduct[GridHeadline, GridRequest, SampleForecast]):
     uses = ("co2", "enso")
     settings = ("eruptions", "grid_years")
     raises_alerts = False
+    zero_can_move = True
 
     def last_year(self, decade: range, settings: Settings) -> int:
         return decade.start + settings.grid_years - 1

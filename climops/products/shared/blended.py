@@ -15,7 +15,7 @@ from climops.core.periods import DECADE_YEARS
 from climops.core.progress import bar, log
 from climops.models.model import AnyModel, CostlyModel, ForecastT, RequestT
 from climops.models.request import Request
-from climops.products.product import HeadlineT, Made, Product, ProductRun
+from climops.products.product import HeadlineT, Made, ModelsCrashedError, Product, ProductRun
 from climops.settings import Settings
 from climops.skill import scores
 from climops.skill.blend import PUBLISHED
@@ -61,7 +61,7 @@ class BlendedProduct(Product[HeadlineT], Generic[HeadlineT, RequestT, ForecastT]
         self, model: CostlyModel[Any, Any, Any], history: History, decade: range, settings: Settings
     ) -> list[Request]:
         horizons = {history.origin: self.last_year(decade, settings)}
-        return [*Hindcast(self.spec, history, {}).training_requests(model, horizons)]
+        return [*Hindcast(self.spec, history, {}, without=settings.without_models).training_requests(model, horizons)]
 
     def last_year(self, decade: range, settings: Settings) -> int:
         """How far it needs a forecast."""
@@ -81,8 +81,11 @@ class BlendedProduct(Product[HeadlineT], Generic[HeadlineT, RequestT, ForecastT]
         """Refuse, before any work, a name that does not suit the format."""
 
     def make(self, run: ProductRun) -> Made:
-        hindcast = Hindcast(self.spec, run.history, self.spec.members(run.settings.without_models), run.fits)
+        without = run.settings.without_models
+        hindcast = Hindcast(self.spec, run.history, self.spec.members(without), run.fits, without=without)
         ensemble = hindcast.latest(self.last_year(run.decade, run.settings))
+        if hindcast.crashed:
+            raise ModelsCrashedError(hindcast.crashed)
         if ensemble is None:
             raise ClimopsError("no series has a record that is long and recent enough")
         headline = self.write(run, ensemble, hindcast)

@@ -75,7 +75,8 @@ class WarningLevels(AnnualProduct[WarningHeadline]):
         return ["World emissions-growth warning level:", TextTable(["", *(year.year for year in years)], rows)]
 
     def compare(self, comparison: Comparison) -> Findings:
-        return events.compare(*comparison.tables(self.main_file), comparison.settings, comparison.year)
+        old, new = comparison.tables(self.main_file)
+        return events.compare(old, new, comparison.settings, comparison.year, comparison.scale, comparison.fired)
 
     def moved_by_method(self, comparison: Comparison) -> list[str]:
         return events.moved_by_method(*comparison.tables(self.main_file), comparison.settings)

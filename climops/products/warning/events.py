@@ -1,28 +1,33 @@
 """When warning levels raise an alert, and what it says."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Self
+from typing import NamedTuple, Self
 
 import pandas as pd
 
 from climops.alerts.events import Change, Event, Findings, side_by_side
+from climops.alerts.watches import REARM
+from climops.core.tiers import Scale
 from climops.core.wording import percent, year_spans
 from climops.settings import Settings
 from climops.settings.watches import Level3JumpWatch
 
 MARGINAL = 0.10  # a rise whose odds moved less than this
+REVISION = 0.0125  # about what one revision can do to a year's growth; chosen by eye
 DECIMALS = 9  # odds are compared without their rounding error
 
 
 @dataclass(frozen=True)
 class Level:
-    """One year's level, with its odds."""
+    """One year's level, with its odds and its median growth."""
 
     year: int
     level: int
     p_low: float
     p_high: float
+    growth: float
 
     def odds_of_at_least(self, level: int) -> float:
         return self.p_high if level == 3 else 1 - self.p_low
@@ -114,13 +119,56 @@ class NoLevelChanged(Change):
         return "No warning level changed."
 
 
-def compare(old: pd.DataFrame, new: pd.DataFrame, settings: Settings, this_year: int) -> Findings:
+class Alerted(NamedTuple):
+    """What users were last told of one series and year, and what therefore raises no second alert."""
+
+    level: int = 1
+    p_high: float = 0
+
+
+def compare(
+    old: pd.DataFrame, new: pd.DataFrame, settings: Settings, this_year: int, scale: Scale, fired: Sequence[str] = ()
+) -> Findings:
     changes = year_changes(old, new, settings, this_year)
-    events: list[Event] = [LevelRise(change) for change in changes if change.new.level > change.old.level]
-    watches = settings.watches_of(Level3JumpWatch)
-    events += [Level3Jump(change) for change in changes if any(_jumped(change, watch) for watch in watches)]
+    sharp = min((watch.odds for watch in settings.watches_of(Level3JumpWatch)), default=math.inf)
+    told = {
+        (series, int(year)): Alerted(int(level), float(odds))
+        for series, year, level, odds in (mark.split("|") for mark in fired)
+    }
+    rises, jumps, marks = [], [], []
+    for change in changes:
+        alerted = _still_standing(told.get((change.series, change.new.year), Alerted()), change, scale)
+        stood_still = change.new.level == change.old.level and change.kind != "observed"
+        if change.new.level > max(change.old.level, alerted.level):
+            rises.append(LevelRise(change))
+            alerted = Alerted(change.new.level, change.new.p_high)
+        elif stood_still and round(change.new.p_high - max(change.old.p_high, alerted.p_high), DECIMALS) >= sharp:
+            jumps.append(Level3Jump(change))
+            alerted = alerted._replace(p_high=change.new.p_high)
+        if alerted != Alerted():
+            marks.append(f"{change.series}|{change.new.year}|{alerted.level}|{alerted.p_high}")
     moved = [change for change in changes if change.new.level != change.old.level]
-    return Findings(events, moved or [NoLevelChanged()])
+    return Findings([*rises, *jumps], moved or [NoLevelChanged()], marks)
+
+
+def _still_standing(alerted: Alerted, change: YearChange, scale: Scale) -> Alerted:
+    """What is left of an alert once the year has clearly fallen back.
+
+    A forecast has done so when its odds are ten points down. A past year's odds swing with any revision, so there
+    the growth itself has to be well below the boundary.
+    """
+    now, is_forecast = change.new, change.kind == "forecast"
+
+    def is_clearly_below(level: int) -> bool:
+        if is_forecast:
+            return now.odds_of_at_least(level) < 0.5 - REARM
+        return now.growth < (scale.high if level == 3 else scale.low) - REVISION
+
+    level = alerted.level
+    while level > now.level and is_clearly_below(level):
+        level -= 1
+    has_fallen = now.p_high < alerted.p_high - REARM and (is_forecast or now.growth < scale.high - 2 * REVISION)
+    return Alerted(level, 0 if has_fallen else alerted.p_high)
 
 
 def moved_by_method(published: pd.DataFrame, recomputed: pd.DataFrame, settings: Settings) -> list[str]:
@@ -143,14 +191,9 @@ def year_changes(old: pd.DataFrame, new: pd.DataFrame, settings: Settings, this_
             row.series,
             row.kind,
             is_past=row.year < this_year,
-            old=Level(row.old_year, row.old_level, row.old_p_low, row.old_p_high),
-            new=Level(row.year, row.level, row.p_low, row.p_high),
+            old=Level(row.old_year, row.old_level, row.old_p_low, row.old_p_high, row.old_q50),
+            new=Level(row.year, row.level, row.p_low, row.p_high, row.q50),
         )
         for row in both.itertuples()
     ]
     return sorted(changes, key=lambda each: (each.is_past, each.series != "World", each.series, each.new.year))
-
-
-def _jumped(change: YearChange, watch: Level3JumpWatch) -> bool:
-    stood_still = change.new.level == change.old.level and change.kind != "observed"
-    return stood_still and round(change.new.p_high - change.old.p_high, DECIMALS) >= watch.odds

@@ -12,7 +12,7 @@ from climops.core.tidy import tidy
 from climops.sources.formats import text
 from climops.sources.source import Source, newest_file
 from climops.sources.validation import rules
-from climops.sources.validation.suspects import newest_outliers
+from climops.sources.validation.outliers import near_earlier_years
 
 
 def read(file: RawFile) -> pd.DataFrame:
@@ -50,10 +50,11 @@ SOURCE = Source(
     combine=newest_file,
     rules=(
         rules.at_least(100),
-        rules.within(0, 30, "°C"),
-        rules.gaps_up_to(12),
-        rules.NO_DUPLICATES,
+        rules.gaps_up_to(MONTHS_A_YEAR),
+        rules.no_duplicates(),
         rules.keeps_history(),
+        rules.NO_MISSING_CODES,
+        rules.within(0, 30, "°C"),
+        near_earlier_years(3, "°C"),
     ),
-    suspects=newest_outliers,
 )

@@ -8,7 +8,7 @@ from climops.core.tidy import tidy
 from climops.sources.formats import text
 from climops.sources.source import Source, newest_file
 from climops.sources.validation import rules
-from climops.sources.validation.suspects import newest_outliers
+from climops.sources.validation.outliers import near_earlier_years
 
 
 def read(file: RawFile) -> pd.DataFrame:
@@ -30,11 +30,11 @@ SOURCE = Source(
     combine=newest_file,
     rules=(
         rules.at_least(20 * MONTHS_A_YEAR),
-        rules.within(300, 700, "ppm"),
         rules.gaps_up_to(6),
-        rules.NO_DUPLICATES,
+        rules.no_duplicates(),
         rules.keeps_history(),
+        rules.within(300, 700, "ppm"),
         rules.revisions_up_to(5, "ppm"),
+        near_earlier_years(8, "ppm"),
     ),
-    suspects=newest_outliers,
 )

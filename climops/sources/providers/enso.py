@@ -39,9 +39,9 @@ SOURCE = Source(
     combine=newest_file,
     rules=(
         rules.at_least(20 * MONTHS_A_YEAR),
-        rules.within(-4, 5, "°C"),
         rules.gaps_up_to(0),
-        rules.NO_DUPLICATES,
+        rules.no_duplicates(),
         rules.keeps_history(),
+        rules.within(-4, 5, "°C"),
     ),
 )

@@ -12,8 +12,9 @@ from climops.core.tidy import tidy, years
 from climops.sources.formats import text
 from climops.sources.source import Source, newest_file
 from climops.sources.validation import rules
-from climops.sources.validation.suspects import newest_outliers
+from climops.sources.validation.outliers import near_earlier_years
 
+LOWEST, HIGHEST = -2, 4
 OTHER_PRODUCTS = re.compile(r"airs|hemispher|zonal|\b[ns]h\b|station|land.only|surface air", re.IGNORECASE)
 
 
@@ -38,6 +39,11 @@ def read(file: RawFile) -> pd.DataFrame:
     return table
 
 
+def _base_period_mean(rows: pd.DataFrame) -> float:
+    """Without impossible values, which are held back one by one."""
+    return rows.value[years(rows).between(1951, 1980) & rows.value.between(LOWEST, HIGHEST)].mean()
+
+
 SOURCE = Source(
     name="gistemp",
     title="Global temperature",
@@ -50,18 +56,19 @@ SOURCE = Source(
     combine=newest_file,
     rules=(
         rules.at_least(100 * MONTHS_A_YEAR),
-        rules.within(-2, 4, "°C"),
         rules.Rule(
             "Mean of 1951-1980",
-            lambda table: table.value[years(table).between(1951, 1980)].mean(),
+            _base_period_mean,
             -0.05,
             0.05,
             "1951-1980 averages {measure:.2f} °C, so that is not its base period",
         ),
         rules.gaps_up_to(0),
-        rules.NO_DUPLICATES,
+        rules.no_duplicates(),
         rules.keeps_history(),
+        rules.NO_MISSING_CODES,
+        rules.within(LOWEST, HIGHEST, "°C"),
         rules.revisions_up_to(0.3, "°C"),
+        near_earlier_years(1, "°C"),
     ),
-    suspects=newest_outliers,
 )

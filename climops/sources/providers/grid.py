@@ -16,7 +16,7 @@ import xarray as xr
 from climops.core.errors import NotConfiguredError, UnreadableError
 from climops.core.files import RawFile
 from climops.core.grid import Grid
-from climops.core.periods import Month, Step, months_of
+from climops.core.periods import MONTHS_A_YEAR, Month, Step, months_of
 from climops.core.tidy import KEY, concat, tidy, years
 from climops.sources.formats import netcdf
 from climops.sources.source import Source
@@ -195,6 +195,12 @@ SOURCE = Source(
     read=read,
     combine=combine,
     as_grid=as_grid,
-    rules=(rules.within(-95, 65, "°C"), rules.gaps_up_to(12), rules.NO_DUPLICATES, rules.keeps_history()),
+    # A grid is one series, and its table only summarises the maps, so a fault costs the whole release.
+    rules=(
+        rules.within(-95, 65, "°C", rules.Scope.RELEASE),
+        rules.gaps_up_to(MONTHS_A_YEAR),
+        rules.no_duplicates(),
+        rules.keeps_history(),
+    ),
     may_drop_series=True,
 )

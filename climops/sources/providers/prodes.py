@@ -18,6 +18,7 @@ from climops.sources.formats import text
 from climops.sources.source import Source
 from climops.sources.transport.pull import Pull, RefusedError
 from climops.sources.validation import rules
+from climops.sources.validation.rules import Scope
 
 LAST_CUMULATIVE_YEAR = 2007
 MUNICIPALITIES = 2  # the dashboard's `loi`; states are 1
@@ -120,10 +121,10 @@ SOURCE = Source(
     read=read,
     combine=combine,
     rules=(
+        rules.keeps_history(Scope.VALUE),
+        rules.no_duplicates(Scope.SERIES),
+        rules.gaps_up_to(10, Scope.SERIES, only="variable == 'state'"),
         rules.within(0, 30_000, "km² a year", only="variable != 'cleared_before'"),
-        rules.gaps_up_to(10, only="variable == 'state'"),
-        rules.NO_DUPLICATES,
-        rules.keeps_history(),
     ),
     may_drop_series=True,
 )

@@ -1,4 +1,4 @@
-"""The Great Expectations suite that a release must pass, and how it differs from the last good one."""
+"""The Great Expectations suite that judges a release as a whole."""
 
 import os
 import warnings
@@ -7,87 +7,52 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
-from climops.core.tidy import KEY, SERIES, concat, newest_label, period_label, row_at, row_ids
+from climops.core import tidy
 from climops.sources.source import Source
-from climops.sources.validation.rules import Rule
+from climops.sources.validation.rules import Rule, Scope
+from climops.sources.validation.screen import Screening, extremes
+
+WHOLE_SHARE = 0.9  # a release is wrong as a whole when this share of its series are
 
 
 @dataclass(frozen=True)
-class Outcome:
-    """A release passes if it has no `faults`.
+class Refusal:
+    """`waivable` says whether an operator may overrule it."""
 
-    Attributes:
-        waivable: Whether an operator may overrule all the faults.
-        changes: How it differs from the last good release, in words.
-    """
-
-    faults: list[str]
+    cause: str
     waivable: bool = False
-    changes: str = ""
 
 
 def judge(
-    source: Source, table: pd.DataFrame, last_good: pd.DataFrame | None, folder: Path, every: Iterable[Source]
-) -> Outcome:
-    """Run the source's suite on a release.
+    source: Source, rows: pd.DataFrame, screening: Screening, folder: Path, every: Iterable[Source]
+) -> Refusal | None:
+    """Run the source's suite on a release. What `screening` holds back shows in Data Docs, but refuses nothing.
 
     Args:
+        rows: From `screen.beside`.
         folder: The Great Expectations project.
         every: All sources, because Data Docs drop the page of any suite that they are not given.
     """
-    rows = _beside(table, last_good, source.may_drop_series)
-    series = rows.groupby(SERIES, observed=True, sort=False).ngroup()
-
-    def measured(rule: Rule) -> pd.Series:
-        return pd.Series(rule.measure(rows), rows.index, float)
-
+    series = rows.groupby(tidy.SERIES, observed=True, sort=False).ngroup()
+    of_release = [rule for rule in source.rules if rule.scope is Scope.RELEASE]
     # The suite sees each series' extremes, so its cost does not grow with the rows.
-    extremes = {rule.name: measured(rule).groupby(series).agg(["min", "max"]).stack() for rule in source.rules}
-    failed = _failed_rules(source, pd.DataFrame(extremes), folder, every)
-    faults = [_fault(rule, rows, measured(rule)) for rule in failed]
-    waivable = all(rule.waivable for rule in failed)
-    return Outcome(faults, waivable, "first release" if last_good is None else _changes(rows))
+    measures = screening.extremes | {rule.name: extremes(series, rule.apply(rows).measure) for rule in of_release}
+    batch = pd.DataFrame({rule.name: pd.Series(measures.get(rule.name), dtype=float) for rule in source.rules})
+    failed = [rule for rule in _failed_rules(source, batch, folder, every) if rule in of_release]
+    faults = [(_fault(rule, rows), rule.waivable) for rule in failed]
+    if len(screening.whole_series) >= WHOLE_SHARE * series.nunique():
+        faults.append((screening.whole_series[0][0], all(waivable for _, waivable in screening.whole_series)))
+    if not faults:
+        return None
+    return Refusal("; ".join(fault for fault, _ in faults), all(waivable for _, waivable in faults))
 
 
-def _fault(rule: Rule, rows: pd.DataFrame, measured: pd.Series) -> str:
-    wrong = measured[measured.notna() & (measured.clip(rule.low, rule.high) != measured)]
-    row = row_at(rows, wrong.index[0])
-    fault = rule.fault.format(row=row, period=period_label(row), measure=wrong.iloc[0])
-    return f"{fault} (and {len(wrong) - 1:,} more)" if 1 < len(wrong) < len(rows) else fault
-
-
-def _beside(table: pd.DataFrame, last_good: pd.DataFrame | None, may_drop_series: bool) -> pd.DataFrame:
-    """The rows with their `previous` values. Only like is compared with like: one provider, one unit."""
-    rows = table.assign(previous=np.nan)
-    if last_good is not None:
-        like = [name for name in ("series", "variable", "provider", "unit") if name in table]
-        old_ids, new_ids = (pd.Index(row_ids(t, [*like, "step", "period"])) for t in (last_good, table))
-        position = old_ids.get_indexer(new_ids)
-        rows["previous"] = np.where(position >= 0, last_good.value.to_numpy()[position], np.nan)
-        lost = last_good[~old_ids.isin(new_ids)]
-        comparable = row_ids(lost, like).isin(row_ids(table, like))
-        if not may_drop_series:
-            comparable |= ~row_ids(lost, SERIES).isin(row_ids(table, SERIES))
-        lost = lost[comparable]
-        rows = concat([rows, lost.assign(previous=lost.value, value=np.nan)])
-    return rows[[*KEY, "value", "previous"]].sort_values(KEY, ignore_index=True)
-
-
-def _changes(rows: pd.DataFrame) -> str:
-    new, moved = rows[rows.previous.isna()], (rows.value - rows.previous).abs()
-    text = f"{len(new):,} new"
-    if len(new):
-        text += f" (to {newest_label(new)})"
-    text += f", {(moved > 1e-9).sum():,} revised"
-    if moved.max() > 1e-9:
-        row = row_at(rows, moved.idxmax())
-        text += f" (most: {row.series} {row.variable} {period_label(row)}, {row.previous:g} to {row.value:g})"
-    if dropped := rows.value.isna().sum():
-        text += f", {dropped:,} withdrawn"
-    return text
+def _fault(rule: Rule, rows: pd.DataFrame) -> str:
+    found = rule.apply(rows)
+    failing = rows.join(found)[rule.fails(found)]
+    return rule.describe(next(failing.itertuples()), 1 if len(failing) == len(rows) else len(failing))
 
 
 def _failed_rules(source: Source, batch: pd.DataFrame, folder: Path, every: Iterable[Source]) -> list[Rule]:

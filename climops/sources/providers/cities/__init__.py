@@ -1,30 +1,13 @@
 """City temperatures: ERA5 points from the CDS or Open-Meteo, or users' own tables."""
 
-import numpy as np
-import pandas as pd
-
 from climops.core.periods import MONTHS_A_YEAR
-from climops.core.tidy import row_ids
+from climops.sources.providers.cities import checks
 from climops.sources.providers.cities.client import fetch
 from climops.sources.providers.cities.readers import combine, read, read_days
 from climops.sources.source import Source
 from climops.sources.validation import rules
-from climops.sources.validation.suspects import newest_outliers
-
-ORDER_TOLERANCE_C = 0.101  # rounding
-
-
-def _below_colder_variable(table: pd.DataFrame) -> np.ndarray:
-    """How far a mean or maximum is below the minimum, or a maximum below the mean, of the same period."""
-    slot, slots = pd.factorize(row_ids(table, ["series", "step", "period"]))
-    warmest, shortfall = np.full(len(slots), np.nan), np.full(len(table), np.nan)
-    for variable in ("tmin", "tmean", "tmax"):
-        rows = (table.variable == variable).to_numpy()
-        values = table.value.to_numpy()[rows]
-        shortfall[rows] = warmest[slot[rows]] - values
-        warmest[slot[rows]] = np.fmax(warmest[slot[rows]], values)
-    return shortfall
-
+from climops.sources.validation.outliers import near_earlier_years
+from climops.sources.validation.rules import Scope
 
 SOURCE = Source(
     name="cities",
@@ -41,19 +24,17 @@ SOURCE = Source(
     read_days=read_days,
     combine=combine,
     rules=(
-        rules.within(-80, 55, "°C"),
-        rules.Rule(
-            "Disorder of minimum, mean and maximum",
-            _below_colder_variable,
-            None,
-            ORDER_TOLERANCE_C,
-            "{row.series} has minimum, mean and maximum out of order in {period}",
-        ),
+        rules.keeps_history(Scope.VALUE),
+        rules.no_duplicates(Scope.SERIES),
         # Stations close for years at a time; the forecast widens for that. A longer gap is a mistyped year.
-        rules.gaps_up_to(60 * MONTHS_A_YEAR),
-        rules.NO_DUPLICATES,
-        rules.keeps_history(),
+        rules.gaps_up_to(60 * MONTHS_A_YEAR, Scope.SERIES),
+        rules.NO_MISSING_CODES,
+        checks.POSSIBLE_ON_EARTH,
+        rules.revisions_up_to(5, "°C"),
+        near_earlier_years(5, "°C"),
+        checks.IN_ORDER,
     ),
-    suspects=newest_outliers,
+    own_files=lambda settings: settings.own_cities,
+    independent_files=True,
     may_drop_series=True,
 )

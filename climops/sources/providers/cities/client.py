@@ -6,7 +6,7 @@ from functools import partial
 from itertools import chain, zip_longest
 from pathlib import Path
 
-from climops.core.errors import NotYetError
+from climops.core.errors import NotConfiguredError, NotYetError
 from climops.core.periods import Month
 from climops.core.progress import log
 from climops.settings import Place
@@ -26,6 +26,9 @@ WINDOWS_S = (60, 3600, 86400)
 
 def fetch(pull: Pull) -> None:
     places = resolve(pull.settings.cities)
+    if not places:
+        pull.replace()
+        raise NotConfiguredError("no city is listed for download")
     if pull.settings.cds_key:
         dataset = cds.Dataset(pull, DATASET)
         provider, download, suffix = readers.CDS, partial(_from_cds, dataset), ".nc"

@@ -8,6 +8,7 @@ import pandas as pd
 from climops.core import tidy
 from climops.core.errors import UnreadableError
 from climops.core.periods import Step, days_of, months_of
+from climops.sources.validation.rules import MISSING_CODES
 
 VARIABLES = ("tmean", "tmin", "tmax")
 TABLE = "table"
@@ -52,7 +53,7 @@ class CityRows:
 
 def of_days(rows: pd.DataFrame, provider: str) -> CityRows:
     _refuse_repeats(rows)
-    return CityRows(provider, days=rows)
+    return CityRows(provider, days=_without_codes(rows))
 
 
 def of_any_dates(rows: pd.DataFrame) -> CityRows:
@@ -67,7 +68,12 @@ def of_any_dates(rows: pd.DataFrame) -> CityRows:
 
     is_mean, is_year = most_dates_in_a(month) == 1, most_dates_in_a(year) == 1
     means = rows.assign(step=np.where(is_year, Step.YEAR, Step.MONTH), period=year.where(is_year, month))
-    return CityRows(TABLE, means[is_mean], rows[~is_mean])
+    return CityRows(TABLE, means[is_mean], _without_codes(rows[~is_mean]))
+
+
+def _without_codes(days: pd.DataFrame) -> pd.DataFrame:
+    """In a month's mean, a code for a missing day would no longer be seen for what it is."""
+    return days.assign(**{name: days[name].mask(days[name].isin(MISSING_CODES)) for name in VARIABLES if name in days})
 
 
 def _refuse_repeats(rows: pd.DataFrame) -> None:

@@ -1,12 +1,14 @@
 """EIA international energy statistics: CO2 emissions and energy use, for the world and countries."""
 
-from climops.sources.providers.eia.carbon import suspects
+from climops.sources.providers.eia import against_use, checks
 from climops.sources.providers.eia.client import fetch
 from climops.sources.providers.eia.readers import combine, read
 from climops.sources.source import Source
 from climops.sources.validation import rules
+from climops.sources.validation.rules import Scope
 
 WORLD_CO2 = "series == 'World' and variable == 'co2'"
+WORLD_MEGATONNES = 10_000, 100_000
 
 SOURCE = Source(
     name="eia",
@@ -21,20 +23,27 @@ SOURCE = Source(
     rules=(
         rules.Rule(
             "Years of world CO2",
-            lambda t: (t.eval(WORLD_CO2) & t.value.notna()).sum(),
+            lambda rows: (rows.eval(WORLD_CO2) & rows.value.between(*WORLD_MEGATONNES)).sum(),
             10,
             None,
-            "it has {measure:.0f} years of world CO2 emissions (INTL.4008-8-WORL-MMTCD.A); at least 10 are needed",
+            "it has {measure:.0f} years of world CO2 emissions in million tonnes (INTL.4008-8-WORL-MMTCD.A); at "
+            "least 10 are needed",
         ),
-        rules.within(10_000, 100_000, "million tonnes", only=WORLD_CO2),
-        # Small negative figures are real: net exports of coke count against a country's coal.
-        rules.within(-1000, 1e8, "in any unit"),
         rules.gaps_up_to(0, only=WORLD_CO2),
-        rules.NO_DUPLICATES,
-        rules.keeps_history("World values withdrawn", only="series == 'World'"),
         # Every release withdraws a few figures for small countries.
         rules.keeps_history(share=0.01),
+        rules.keeps_history(Scope.VALUE, "World values withdrawn", only="series == 'World'"),
+        rules.no_duplicates(Scope.SERIES),
+        rules.NO_MISSING_CODES,
+        rules.within(*WORLD_MEGATONNES, "million tonnes", Scope.VALUE, only=WORLD_CO2),
+        rules.within(0, 1e8, "million tonnes in a country", Scope.VALUE, only="variable == 'co2'"),
+        # Small negative figures are real: net exports of coke count against a country's coal.
+        rules.within(-1000, 1e8, "in any unit", Scope.VALUE),
+        checks.SAME_UNIT,
+        checks.FUELS_ADD_UP,
+        checks.NO_JUMPS,
+        checks.WITHIN_THE_WORLD,
+        against_use.FITS_FUEL_USE,
     ),
-    suspects=suspects,
     leading="co2",
 )
