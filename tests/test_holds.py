@@ -172,6 +172,28 @@ def test_an_acceptance_covers_one_series_and_the_values_seen_until_it_is_revoked
     assert co2_of_2017() == accepted and any("XAB" in reason for reason in held(settings, "eia"))
 
 
+@pytest.mark.parametrize("is_accepted_again", [False, True])
+def test_revoking_goes_back_to_the_good_value_although_the_bad_one_has_changed_since(
+    is_accepted_again, update, settings, folder
+):
+    def may_2017():
+        update("gistemp")
+        return value(in_use(settings, "gistemp"), year=2017, month=5)
+
+    good = may_2017()
+    edit_gistemp(folder, "2017-05", 3.0)
+    may_2017()
+    accept(settings, "gistemp", "2017-05", "trusted")
+    assert may_2017() == 3.0
+    edit_gistemp(folder, "2017-05", 3.5)
+    assert may_2017() == 3.0
+    if is_accepted_again:
+        accept(settings, "gistemp", "2017-05", "trusted")
+        assert may_2017() == 3.5
+    revoke(settings, "gistemp", "2017-05", "mistaken")
+    assert may_2017() == good
+
+
 def test_an_accepted_spike_holds_up_neither_the_years_after_it_nor_its_correction(update, settings, folder, world):
     edit_gistemp(folder, "2017-05", 3.50)
     edit_eia(folder / "eia/INTL.zip", scaled(lambda name: is_co2(name) and "WORL" in name, 1.3, [2015]))

@@ -58,7 +58,7 @@ def revoke(settings: Settings, source: str, what: str, reason: str, *, series: s
         if not chosen:
             labels = ", ".join(each.label for each in in_force.values()) or "nothing"
             raise ClimopsError(f"That is not among the values accepted in {source}. Accepted: {labels}.")
-        for number, each in chosen.items():
+        for number, each in reversed(chosen.items()):  # a later one can have replaced what an earlier one let in
             revoked = f"{now()[:10]}, by {getpass.getuser()}: {reason}"
             acceptances.replace(home, number, each.model_copy(update={"revoked": revoked}))
             _reinstate(home, each)
@@ -125,7 +125,9 @@ def _reinstate(home: Home, revoked: Acceptance) -> None:
     about = in_use.drop(columns=["step", "period", "value"]).drop_duplicates(tidy.SERIES, keep="last")
     replaced = replaced.merge(about.astype(dict.fromkeys(tidy.SERIES, str)), on=tidy.SERIES)
     before = holds.load(home, state.holds)
-    after = Holds(pd.concat([before.held, let_in]), pd.concat([before.kept, replaced]))
+    # What it let in can itself be standing in, for a later value that is held back.
+    kept = before.kept[~tidy.is_among(before.kept, let_in, tidy.KEY)] if len(before.kept) else before.kept
+    after = Holds(pd.concat([before.held, let_in]), pd.concat([kept, replaced]))
     if after.csv:
         source_states.update(
             home, revoked.source, screened=state.model_copy(update={"holds": home.keep_bytes(after.csv)})

@@ -48,7 +48,7 @@ class Operation:
         self.months_a_step = min(12, MONTHS_TO_SPEND * sum(STEPS.values()) // (steps * STEPS["let_time_pass"]))
         self.is_down = set()
         self.last_seen = {}  # by source: its good and its spoilt values when it was last read
-        self.was_in_use = defaultdict(dict)  # by source: the last good value of each key
+        self.ever_good, self.was_in_use = defaultdict(set), set()  # by source and key
         self.accepted = set()  # sources and places
         self.levels, self.highest_told = {}, {}
         self.alerts, self.stored, self.counts = set(), {}, Counter()
@@ -167,17 +167,18 @@ class Operation:
         used = dict(zip(map(Key, table.series, table.variable, table.period), table.value, strict=True))
         good, spoilt = self.last_seen[name]
         troubled = {key.series for key in spoilt}
-        earlier = self.was_in_use[name]
         context = [provider.faults for provider in self.providers], held(self.settings, name)
         for key, value in good.items():
+            self.ever_good[name, key].add(value)
+            is_vouched_for = (name, key.series) in self.accepted  # what fits the operator's word may pass too
             if key.series not in troubled:
                 assert used.get(key) == value, f"good data is held up: {key} {context}"
-            elif (name, key.series) in self.accepted:  # what fits the operator's word may pass too
-                assert key in used or key not in earlier, f"lost: {key} {context}"
-            else:
-                assert used.get(key) in (value, earlier.get(key)), f"spoilt or lost: {key} {context}"
-            if used.get(key) == value:
-                earlier[key] = value
+            elif key not in used:
+                assert (name, key) not in self.was_in_use, f"lost: {key} {context}"
+            elif not is_vouched_for:
+                assert used[key] in self.ever_good[name, key], f"spoilt data is in use: {key} {context}"
+            if key in used and not is_vouched_for:
+                self.was_in_use.add((name, key))
         self.counts["spoilt values met"] += len(spoilt)
         return used
 

@@ -34,13 +34,13 @@ class Verdicts(NamedTuple):
 def judge(table: Table) -> Verdicts:
     """A year with an accepted figure is not judged. It may be a step or a spike, so later years may fit either."""
     accepted = np.any([table.is_accepted(variable) for variable in (*CO2, *FOSSIL)], axis=0)
-    as_step = _follow(table, accepted)
-    as_spike = _follow(table, np.zeros_like(accepted)) if accepted.any() else as_step
+    as_step = _follow(table, accepted, are_steps=True)
+    as_spike = _follow(table, accepted, are_steps=False) if accepted.any() else as_step
     is_wrong = ~accepted & (as_spike.wrong_co2 | as_spike.wrong_use.any(axis=0))
     return as_step._replace(wrong_co2=as_step.wrong_co2 & is_wrong, wrong_use=as_step.wrong_use & is_wrong)
 
 
-def _follow(table: Table, steps: np.ndarray) -> Verdicts:
+def _follow(table: Table, accepted: np.ndarray, *, are_steps: bool) -> Verdicts:
     """`implied = Σ share * use / use in the last trusted year - 1`, with the shares of emissions of that year."""
     total, is_world = table.get("co2"), table.is_world
     use = np.array([table.get(fuel) for fuel in FOSSIL])
@@ -80,6 +80,7 @@ def _follow(table: Table, steps: np.ndarray) -> Verdicts:
         of_country = (agreed_years > MIN_YEARS) & (
             miss > np.maximum(TIMES_THE_WORST * worst_miss, COUNTRY_TOLERANCE) + slack
         )
+        of_country &= np.abs(log(reported)) > np.abs(log(implied))  # otherwise its use is the likelier error
         is_wrong = np.where(is_world, of_world, of_country)
 
         found.reported[now] = reported - 1
@@ -89,7 +90,7 @@ def _follow(table: Table, steps: np.ndarray) -> Verdicts:
         agrees = np.isfinite(miss) & ~is_wrong
         agreed_years += agrees
         worst_miss = np.where(agrees, np.fmax(worst_miss, miss), worst_miss)
-        trusted = np.where(np.isfinite(total[now]) & (~is_wrong | steps[now]), year, trusted)
+        trusted = np.where(np.isfinite(total[now]) & np.where(accepted[now], are_steps, ~is_wrong), year, trusted)
     return found
 
 

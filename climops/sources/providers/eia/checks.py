@@ -21,7 +21,7 @@ CO2 = ("co2", *(f"co2_{fuel}" for fuel in FOSSIL))  # the total, and then its pa
 WORLD_JUMP, LARGE_JUMP, SMALL_JUMP = 1.25, 3, 30
 # The same for the world's and a country's use of a fuel, where CO2 does not confirm it. Real ones reach 1.11 and 163.
 WORLD_USE_JUMP, USE_JUMP = 1.15, 200
-LARGE_MEGATONNES, MATERIAL_MEGATONNES = 100, 1
+LARGE_MEGATONNES, MATERIAL_MEGATONNES = 100, 0.01
 UNIT_REVISION = 3
 SUM_TOLERANCE, SUM_ROUNDING_MEGATONNES = 0.05, 0.15  # files of one release agree exactly
 REVISED = 0.01
@@ -60,6 +60,9 @@ class Table:
         value, previous = self.get(variable), self.get(variable, "previous")
         return np.abs(value - previous) > REVISED * np.abs(previous)
 
+    def is_new(self, variable: str) -> np.ndarray:
+        return np.isnan(self.get(variable, "previous"))
+
     def by_row(self, by_variable: dict[str, np.ndarray]) -> np.ndarray:
         """Arrays of `[series, year]` as a column. Rows without a value, and other variables, get NaN."""
         found = np.full(len(self.rows), np.nan)
@@ -81,7 +84,7 @@ def _unit_revision(rows: pd.DataFrame) -> pd.Series:
 
 def _share_of_world(rows: pd.DataFrame) -> pd.Series:
     same = ["variable", "unit", "period"]
-    world = rows[rows.series == "World"]
+    world = rows[(rows.series == "World") & ~rows.accepted]
     of_world = pd.Series(world.value.to_numpy(), tidy.row_ids(world, same)).groupby(level=0).first()
     return rows.value / of_world.reindex(tidy.row_ids(rows, same)).where(lambda value: value > 0).to_numpy()
 
@@ -92,7 +95,7 @@ def _jumps(rows: pd.DataFrame) -> pd.DataFrame:
     total = table.get("co2")
     limit_of_total = np.where(median(total) > LARGE_MEGATONNES, LARGE_JUMP, SMALL_JUMP)
     found = {"co2": _jumps_of(table, "co2", WORLD_JUMP, limit_of_total)}
-    is_total_wrong = found["co2"].excess > 1
+    is_total_wrong = (found["co2"].excess > 1) & ~table.is_accepted("co2")
     for part in CO2[1:]:
         found[part] = _jumps_of(table, part, WORLD_JUMP, np.inf)
         found[part].excess[is_total_wrong] = np.inf
@@ -132,7 +135,7 @@ def _jumps_of_use(table: Table, fuel: str, sound_total: np.ndarray) -> Departure
 def _sum_of_fuels(rows: pd.DataFrame) -> pd.DataFrame:
     """Where a total is not the sum of its fuels, the figures that are off by a unit are to blame.
 
-    Failing that, those that have been revised are. If that does not tell either, all four are held back.
+    Failing that, those that are new or revised are. If that does not tell either, all four are held back.
     """
     table = Table.of(rows)
     figures = np.array([table.get(variable) for variable in CO2])  # [figure, series, year]
@@ -142,8 +145,8 @@ def _sum_of_fuels(rows: pd.DataFrame) -> pd.DataFrame:
     is_accepted = np.any([table.is_accepted(variable) for variable in CO2], axis=0)
     sound = np.array([pd.DataFrame(np.where(misadds, np.nan, each)).ffill(axis=1).bfill(axis=1) for each in figures])
     is_wild = np.abs(log(figures) - log(sound)) > np.log(SMALL_JUMP)
-    is_revised = np.array([table.is_revised(variable) for variable in CO2])
-    to_blame = np.where(is_wild.any(axis=0), is_wild, np.where(is_revised.any(axis=0), is_revised, True))
+    is_changed = np.array([table.is_revised(variable) | table.is_new(variable) for variable in CO2])
+    to_blame = np.where(is_wild.any(axis=0), is_wild, np.where(is_changed.any(axis=0), is_changed, True))
     columns = {
         "measure": dict(zip(CO2, to_blame & misadds & ~is_accepted, strict=True)),
         "total": dict.fromkeys(CO2, total),
