@@ -163,6 +163,16 @@ def test_year_by_year_nothing_real_is_held_back_but_the_co2_of_2022(patterns, so
     assert set(zip(held.variable, held.period, strict=True)) == expected
 
 
+@pytest.mark.parametrize(("country", "year"), [("DEU", 2021), ("DEU", 2022), ("USA", 2021), ("NRU", 2015)])
+def test_one_spoilt_country_costs_only_itself_and_releases_nothing_else(country, year, shared):
+    good = holds.table_of("eia", holds.files(shared, "latest/eia/*"))
+    is_spoilt = (good.series == country) & (good.variable == "co2") & (good.period == year)
+    spoilt = good.assign(value=good.value.mask(is_spoilt, 1000 * good.value))
+    before, after = (holds.replay("eia", [release]).held for release in (good, spoilt))
+    keys = [set(zip(held.series, held.variable, held.period, strict=True)) for held in (before, after)]
+    assert keys[1] == keys[0] | {(country, "co2", year)}
+
+
 def test_no_real_revision_of_gistemp_is_held_back(shared):
     assert holds.replay("gistemp", holds.gistemp_releases(shared)).held.empty
 

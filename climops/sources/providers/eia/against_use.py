@@ -113,15 +113,23 @@ def _with_the_world(table: Table, found: Verdicts) -> np.ndarray:
     if not is_world.any():
         return np.zeros(total.shape, bool)
     world = is_world.argmax()
-    coverage = log(_ratio(np.nansum(total[~is_world], axis=0), total[world]))
-    usual_coverage = pd.Series(np.where(found.wrong_co2[world], np.nan, coverage)).ffill().to_numpy()
-    add_up = found.wrong_co2[world] & (np.abs(coverage - usual_coverage) < WORLD_TOLERANCE / 2)
+    growth = _joint_growth(total[~is_world], is_sound=~found.wrong_co2[world] & np.isfinite(total[world]))
+    sides_with_co2 = np.abs(growth - found.reported[world]) < np.abs(growth - np.nan_to_num(found.implied[world]))
+    add_up = found.wrong_co2[world] & sides_with_co2
     is_confirmed = np.abs(found.reported - found.implied) < WORLD_TOLERANCE
     revised = table.is_revised("co2")
     held = add_up & ~is_confirmed & ~(revised[world] & ~revised) & ~is_world[:, None]
     for year in np.flatnonzero(add_up[1:]) + 1:  # fuel use confirms only the growth, not the step that it builds on
         held[:, year] |= held[:, year - 1]
     return held
+
+
+def _joint_growth(countries: np.ndarray, is_sound: np.ndarray) -> np.ndarray:
+    """`[year]`: the growth of their sum since the last sound year. A missing figure must not look like a fall."""
+    base = pd.DataFrame(countries).ffill(axis=1).to_numpy()
+    base = pd.DataFrame(np.where(is_sound, base, np.nan)).ffill(axis=1).to_numpy()
+    in_both = np.isfinite(countries + base)
+    return _ratio(countries.sum(axis=0, where=in_both), base.sum(axis=0, where=in_both)) - 1
 
 
 def _measure(rows: pd.DataFrame) -> pd.DataFrame:
