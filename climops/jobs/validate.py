@@ -44,6 +44,8 @@ def submit(home: Home, source: str, files: Collection[RawFile], last_month: Mont
         releases.record(home, verdict(accepted=False, waivable=refusal.waivable, detail=detail))
         return detail
     detail = _differences(home, release, in_use)
+    if count := len(screening.holds.held):
+        detail += f", {count:,} held back"
     with home.transaction():
         releases.record(home, verdict(accepted=True, waivable=False, detail=detail))
         holds.save(home, release, contents, screening, last_month)
