@@ -49,6 +49,16 @@ def row_ids(table: pd.DataFrame, columns: Sequence[str]) -> pd.Series:
     return pd.util.hash_pandas_object(table[list(columns)], index=False)
 
 
+def matched(table: pd.DataFrame, before: pd.DataFrame, columns: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
+    """The value in `before` of each row of `table`, or NaN; and for each row of `before`, whether it is now lost."""
+    ids, distinct = pd.factorize(np.concatenate([row_ids(before, columns), row_ids(table, columns)]))
+    old_ids, new_ids = np.split(ids, [len(before)])
+    previous, is_kept = np.full(len(distinct), np.nan), np.zeros(len(distinct), bool)
+    previous[old_ids] = before.value
+    is_kept[new_ids] = True
+    return previous[new_ids], ~is_kept[old_ids]
+
+
 def end_months(table: pd.DataFrame) -> pd.Series:
     """The month in which each row's period ends."""
     steps, periods = table.step.to_numpy(), table.period.to_numpy()

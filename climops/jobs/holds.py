@@ -78,7 +78,9 @@ def screened(
     """
     declared = SOURCES[source]
     rows = screen.beside(contents.table, before, may_drop_series=declared.may_drop_series and not contents.unreadable)
-    return rows, screen.screen(declared.rules, rows[tidy.end_months(rows) <= last_month], before, accepted)
+    has_ended = tidy.end_months(rows) <= last_month
+    ended = rows if has_ended.all() else rows[has_ended]  # spares a copy of millions of rows
+    return rows, screen.screen(declared.rules, ended, before, accepted)
 
 
 def save(home: Home, release: Release, contents: Contents, screening: screen.Screening, last_month: Month) -> None:

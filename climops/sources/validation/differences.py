@@ -8,9 +8,7 @@ from climops.core.wording import listed
 
 def describe(table: pd.DataFrame, before: pd.DataFrame) -> str:
     like = [*(name for name in tidy.LABELS if name in table), "step", "period"]
-    old = pd.Series(before.value.to_numpy(), tidy.row_ids(before, like))
-    new_ids = tidy.row_ids(table, like)
-    previous = old[~old.index.duplicated()].reindex(new_ids).to_numpy()
+    previous, is_lost = tidy.matched(table, before, like)
     new, moved = table[pd.isna(previous)], (table.value - previous).abs()
 
     parts = [f"{len(new):,} new (to {tidy.newest_label(new)})" if len(new) else "0 new"]
@@ -19,7 +17,7 @@ def describe(table: pd.DataFrame, before: pd.DataFrame) -> str:
         row = tidy.row_at(table.assign(previous=previous), moved.idxmax())
         revised += f" (most: {row.series} {row.variable} {tidy.period_label(row)}, {row.previous:g} to {row.value:g})"
     parts.append(revised)
-    lost = before[~old.index.isin(new_ids)]
+    lost = before[is_lost]
     is_dropped = ~lost.series.isin(table.series.unique())
     if withdrawn := int(tidy.is_among(lost, table, like[:-2]).sum()):
         parts.append(f"{withdrawn:,} withdrawn")

@@ -5,6 +5,7 @@ stays wrong however old it gets, a wrong step stays wrong however long it lasts,
 """
 
 import warnings
+from itertools import pairwise, starmap
 from typing import NamedTuple
 
 import numpy as np
@@ -18,6 +19,7 @@ SPREADS = 7  # chosen by eye
 MIN_CHANGES = 15
 SPREADS_PER_MEDIAN_DEVIATION = 1.4826  # for a normal distribution
 FIRST_YEARS, MEMORY = 5, 3
+BLOCK = 1000  # series that are judged at once, which bounds the memory
 
 
 class Departures(NamedTuple):
@@ -83,6 +85,10 @@ def near_earlier_years(least: float, unit: str) -> Rule:
 
     def measure(rows: pd.DataFrame) -> pd.DataFrame:
         series = by_series(rows, rows.value).ngroup().to_numpy()
+        edges = np.searchsorted(series, range(0, series[-1] + 1 + BLOCK, BLOCK))
+        return pd.concat([of_block(rows.iloc[at], series[at] % BLOCK) for at in starmap(slice, pairwise(edges))])
+
+    def of_block(rows: pd.DataFrame, series: np.ndarray) -> pd.DataFrame:
         month = np.where(rows.step == Step.MONTH, calendar_month(rows.period), 0)
         year = tidy.years(rows).to_numpy()
         year = year - year.min()

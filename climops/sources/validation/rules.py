@@ -72,7 +72,7 @@ def within(low: float, high: float, unit: str, scope: Scope = Scope.VALUE_OR_SER
 
 def gaps_up_to(periods: int, scope: Scope = Scope.RELEASE, only: str = "") -> Rule:
     def missing_before(rows: pd.DataFrame) -> pd.Series:
-        known = rows[~rows.withdrawn & _chosen(rows, only)]
+        known = rows.loc[~rows.withdrawn & _chosen(rows, only), tidy.KEY]
         return by_series(known, known.period).diff() - 1
 
     fault = "{row.series} {row.variable} has a gap of {measure:.0f} periods before {period}"

@@ -37,15 +37,14 @@ def beside(table: pd.DataFrame, last_good: pd.DataFrame | None, *, may_drop_seri
     rows = table.assign(previous=np.nan, withdrawn=False)
     if last_good is not None:
         like = [name for name in tidy.LABELS if name in table]
-        old_ids, new_ids = (pd.Index(tidy.row_ids(each, [*like, "step", "period"])) for each in (last_good, table))
-        is_unique = ~old_ids.duplicated()
-        rows["previous"] = pd.Series(last_good.value.to_numpy()[is_unique], old_ids[is_unique]).reindex(new_ids).values
-        lost = last_good[~old_ids.isin(new_ids)]
+        rows["previous"], is_lost = tidy.matched(table, last_good, [*like, "step", "period"])
+        lost = last_good[is_lost]
         is_withdrawn = tidy.is_among(lost, table, like)
         if not may_drop_series:
             is_withdrawn |= ~tidy.is_among(lost, table, tidy.SERIES)
         lost = lost[is_withdrawn]
-        rows = tidy.concat([rows, lost.assign(previous=lost.value, value=np.nan, withdrawn=True)])
+        if len(lost):
+            rows = tidy.concat([rows, lost.assign(previous=lost.value, value=np.nan, withdrawn=True)])
     return rows.sort_values(tidy.KEY, ignore_index=True)
 
 
