@@ -4,6 +4,7 @@ import pickle
 import subprocess
 import time
 from collections.abc import Callable
+from datetime import date
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -15,6 +16,14 @@ from climops.jobs import provenance
 from climops.jobs.homes import data_home
 from climops.products import PRODUCTS
 from climops.settings import Settings
+
+# Carbon Monitor's releases under ROOT, by about the day when each came out.
+MONITOR_RELEASES = {
+    date(2020, 12, 28): "emissions/maingraphdatas_2020.csv.gz",
+    date(2023, 7, 15): "emissions/global_2019-01_2023-05.csv.gz",
+    date(2024, 9, 17): "emissions/maingraphdatas_2024-09-17.csv.gz",
+    date(2025, 10, 4): "latest/carbon_monitor/maingraphdatas_2025-10-04.csv",
+}
 
 
 def history(folder: Path, product: str) -> History:

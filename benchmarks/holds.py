@@ -3,11 +3,9 @@
 Each year's release is the files cut off after that year, judged against what was in use the year before.
 """
 
-import gzip
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 import pandas as pd
@@ -37,15 +35,7 @@ class Replay(NamedTuple):
 
 
 def table_of(source: str, paths: Iterable[Path]) -> pd.DataFrame:
-    return SOURCES[source].combine([_read(source, path) for path in sorted(paths)])
-
-
-def _read(source: str, path: Path) -> pd.DataFrame:
-    if path.suffix != ".gz":
-        return SOURCES[source].read(RawFile(path.name, "", path))
-    with TemporaryDirectory() as scratch:
-        (unpacked := Path(scratch) / path.stem).write_bytes(gzip.decompress(path.read_bytes()))
-        return _read(source, unpacked)
+    return SOURCES[source].combine([SOURCES[source].read(RawFile(path.name, "", path)) for path in sorted(paths)])
 
 
 def year_by_year(table: pd.DataFrame, first_year: int = FIRST_YEAR) -> Iterator[pd.DataFrame]:
@@ -54,11 +44,11 @@ def year_by_year(table: pd.DataFrame, first_year: int = FIRST_YEAR) -> Iterator[
         yield table[years <= year]
 
 
-def replay(source: str, releases: Iterable[pd.DataFrame]) -> Replay:
+def replay(source: str, releases: Iterable[pd.DataFrame], opinion: pd.DataFrame | None = None) -> Replay:
     declared, in_use, held, reasons = SOURCES[source], None, [], {}
     for release in releases:
         rows = screen.beside(release, in_use, may_drop_series=declared.may_drop_series)
-        screening = screen.screen(declared.rules, rows, in_use, [])
+        screening = screen.screen(declared.rules, screen.with_opinion(rows, opinion), in_use, [])
         in_use = screening.holds.applied_to(release)
         held.append(screening.holds.held)
         for report in screening.reports:
@@ -86,4 +76,6 @@ if __name__ == "__main__":
     data = Path(sys.argv[1])
     for patterns, source in DATA_SETS.items():
         show(patterns, replay(source, year_by_year(table_of(source, files(data, patterns)))))
+    eia, gcb = (table_of(source, files(data, f"latest/{source}/*")) for source in ("eia", "gcb"))
+    show("latest/eia/*, with gcb as a second opinion", replay("eia", year_by_year(eia), gcb))
     show("gistemp-releases", replay("gistemp", gistemp_releases(data)))

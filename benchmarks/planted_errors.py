@@ -41,7 +41,9 @@ ERRORS = (
     Error("RPS not averaged", "skill/scores.py", "total / boundaries", "total"),
     Error("Records forget forecast years", "products/shared/odds.py", "np.fmax(highest, paths[:, year])", "highest"),
     Error("Odds below for odds above", "products/shared/odds.py", "1 - forecast.odds_up_to", "forecast.odds_up_to"),
-    Error("Tonnes do not compound", "products/warning/tables.py", "grown = paths *", "grown = observed[:, [1]] *"),
+    Error(
+        "Tonnes do not compound", "products/warning/paths.py", "latest * (1 + growth", "before[:, None] * (1 + growth"
+    ),
     Error("Fuel bias flipped", "products/warning/fuels.py", "sum(axis=0) + self.bias", "sum(axis=0) - self.bias"),
     Error(
         "Falls alert too",

@@ -1,77 +1,105 @@
-"""Skill and reliability of the warning levels. Usage: python -m benchmarks.warning DATA"""
+"""Skill of the warning levels as issued. Usage: python -m benchmarks.warning DATA [LAST_ISSUE]
+
+Each issue is in November: EIA reaches two years before, the Global Carbon Budget the year before, and the IMF's edition
+is October's. The paper's networks are left out; they forecast only the world, and have under 1% of its weight.
+"""
 
 import sys
+from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import numpy as np
 import pandas as pd
 
 from benchmarks.common import history, show
-from climops.core.csv_files import read_csv
+from climops.core.arrays import yearly_growth
+from climops.core.editions import Editions
+from climops.core.history import History
 from climops.core.periods import Month
-from climops.core.tiers import ODDS, Scale
-from climops.jobs.hindcast import hindcast
-from climops.products.warning import fuels
-from climops.settings import Settings
-from climops.skill.scores import rps
+from climops.models.request import AnnualRequest
+from climops.products.warning import scorecard
+from climops.products.warning.spec import SPEC
+from climops.skill.ensemble import Ensemble
+from climops.skill.hindcast import Hindcast
+
+FIRST_ISSUE, LAST_DESIGN_ISSUE, LAST_ISSUE = 2001, 2012, 2021
+OCTOBER = 10
+RESAMPLES, BLOCK_YEARS = 2000, 3
+# The Global Carbon Project's own projections of the running year, in percent, from its press releases.
+PROJECTED = dict(zip(range(2013, 2025), (2.1, 2.5, -0.6, 0.2, 2, 2.7, 0.6, -7, 4.9, 1, 1.1, 0.8), strict=True))
 
 
-def main(data: Path) -> None:
-    past, scale = history(data, "warning"), Scale()
-    panel = past.panels["growth"]
-    growth = pd.DataFrame(panel.annual, panel.keys.series, panel.years)
-    size = past.panels["eia"].annual_of("co2", panel.keys.series, range(1980, 2022))
-    large = growth.index[np.isfinite(size).all(axis=1) & (size[:, -1] > 100)]
-    with TemporaryDirectory() as folder:
-        hindcast(Settings(), "warning", folder=data, origins=range(2000, 2021), leads=15, out=Path(folder) / "out.csv")
-        rows = read_csv(Path(folder) / "out.csv")
-    rows = (
-        rows[rows.series.isin(large)]
-        .join(growth.stack().rename("observed"), on=["series", "year"])
-        .dropna(subset="observed")
-    )
-    counted = rows[rows.model == "published"].assign(model="counted years")
-    counted[ODDS] = [
-        np.bincount(scale.level(growth.loc[name, 1981:origin]), minlength=4)[1:] / (origin - 1980)
-        for name, origin in zip(counted.series, counted.origin, strict=True)
-    ]
-    single = rows[rows.model == "bilstm-svm-rf"].assign(model="bilstm-svm-rf, level alone")
-    single[ODDS] = np.eye(3)[single.level - 1]
-    rows = pd.concat([rows, counted, single], ignore_index=True)
-    rows["rps"] = rps(rows[ODDS].to_numpy(), rows.observed.to_numpy(), scale=scale)
-    for title, part in (
-        ("World", rows[rows.series == "World"]),
-        (f"{len(large)} series above 100 Mt", rows[~rows.model.str.startswith("bilstm")]),
-    ):
-        leads = pd.cut(part.lead, [0, 1, 5, 10, 15])
-        table = part.pivot_table("rps", "model", leads, observed=True).assign(
-            all_to_10=part[part.lead <= 10].groupby("model").rps.mean()
-        )
-        show(f"{title}: RPS, origins 2000-2020", table)
-        own = part[(part.model == "published") & (part.lead <= 10)]
-        print("90% bands cover", own.observed.between(own.q05, own.q95).mean().round(3))
-    own = rows[(rows.model == "published") & (rows.lead <= 10)]
-    events = pd.DataFrame(
-        {
-            "odds": np.r_[1 - own.p_low, own.p_high],
-            "happened": np.r_[own.observed > scale.low, own.observed > scale.high],
-        }
-    )
-    bins = events.groupby(pd.cut(events.odds, [0, 0.2, 0.4, 0.6, 0.8, 1]), observed=True)
-    show("Reliability of the odds of passing either boundary", bins.mean().assign(cases=bins.size()))
+def large_emitters(past: History) -> np.ndarray:
+    """Complete from 1980 and above 100 Mt in 2021. The world is one of them."""
+    series = past.panels["growth"].keys.series
+    size = past.panels["eia"].annual_of("co2", series, range(1980, 2022))
+    return np.isfinite(size).all(axis=1) & (size[:, -1] > 100) & ~series.isin(past.groups).to_numpy()
 
-    misses = []
-    for year in range(2000, 2022):
-        then = past.until(Month.december(year)).panels
-        hidden = then["growth"].annual[:1].copy()
-        hidden[0, -1] = np.nan
-        estimate = fuels.estimates(then["eia"], ["World"], hidden)
-        low, middle, high = estimate.quantiles([0.05, 0.5, 0.95])[0, -1]
-        misses.append((middle - growth.loc["World", year], low <= growth.loc["World", year] <= high))
-    error, inside = np.array(misses).T
-    print(f"\nWorld growth from fuel use, 2000-2021: RMSE {np.mean(error**2) ** 0.5:.4f}, coverage {inside.mean():.2f}")
+
+def issued(past: History, years: range) -> Iterator[Ensemble[AnnualRequest]]:
+    horizons = {Month.of(year, OCTOBER): year + 10 for year in years}
+    return Hindcast(SPEC, past, SPEC.cheap_members(), keeps_score=False).ensembles(horizons)
+
+
+def issued_with_one_edition(past: History, years: range) -> Iterator[Ensemble[AnnualRequest]]:
+    """As in a new home: the outturns known by then and that October's forecasts, all in a single edition."""
+    for year in years:
+        rows = past.editions["weo"].until(Month.of(year, OCTOBER)).rows
+        rows = rows[(rows.edition == Month.of(year, OCTOBER)) | (rows.year < year)]
+        one = rows.drop_duplicates(["series", "year"], keep="last").assign(edition=Month.of(year, OCTOBER))
+        yield from issued(replace(past, editions={"weo": Editions(one)}), range(year, year + 1))
+
+
+def with_eia_alone(past: History) -> History:
+    return replace(past, panels={name: past.panels[name] for name in ("eia", "growth")}, editions={})
+
+
+def cases(past: History, ensembles: Iterator[Ensemble[AnnualRequest]]) -> pd.DataFrame:
+    whole = SPEC.request(past, past.origin.year + 1)
+    return pd.concat([scorecard.cases(each, whole, large_emitters(past)) for each in ensembles])
+
+
+def interval(scored: pd.DataFrame) -> str:
+    """90% of the score over counted odds, from resampling the years of issue in blocks, all series together."""
+    sums = scored.groupby("issued")[["score", "counted"]].sum().to_numpy()
+    starts = np.random.default_rng(0).integers(len(sums), size=(RESAMPLES, len(sums) // BLOCK_YEARS + 1, 1))
+    chosen = ((starts + np.arange(BLOCK_YEARS)) % len(sums)).reshape(RESAMPLES, -1)[:, : len(sums)]
+    score, counted = sums[chosen].sum(axis=1).T
+    return "{:.2f}-{:.2f}".format(*np.quantile(score / counted, [0.05, 0.95])) if counted.all() else ""
+
+
+def show_scores(title: str, scored: pd.DataFrame) -> None:
+    def summary(rows: pd.DataFrame, group: str = "Large emitters") -> pd.DataFrame:
+        return scorecard.summary(rows).query("group == @group").set_index("target").drop(columns="group")
+
+    table = summary(scored).assign(interval=scored.groupby("target").apply(interval))
+    table["design"] = summary(scored[scored.issued <= LAST_DESIGN_ISSUE]).over_counted
+    if len(later := scored[scored.issued > LAST_DESIGN_ISSUE]):
+        table["later"] = summary(later).over_counted
+    world = summary(scored, "World")
+    show(title, table.assign(world=world.over_counted, world_covered=world.covered))
+
+
+def same_year(past: History) -> None:
+    years = range(min(PROJECTED) - 1, max(PROJECTED) + 1)
+    table = pd.DataFrame({"GCB": 100 * yearly_growth(past.panels["gcb"].annual_of("co2", ["World"], years))[0]}, years)
+    ours = {each.request.origin.year: each.published.over(years).centre[0] for each in issued(past, years[1:])}
+    table["climops"] = pd.Series({year: 100 * centres[years.index(year)] for year, centres in ours.items()})
+    table = table.assign(projected=pd.Series(PROJECTED)).dropna()
+    show("The world's growth in the year of issue, percent", table.T.round(1))
+    errors = table[["climops", "projected"]].sub(table.GCB, axis=0)
+    show("Errors, points", {"RMSE": (errors**2).mean() ** 0.5, "MAE": errors.abs().mean()})
+
+
+def main(data: Path, last_issue: int = LAST_ISSUE) -> None:
+    past, years = history(data, "warning"), range(FIRST_ISSUE, last_issue + 1)
+    show_scores(f"{large_emitters(past).sum()} large emitters, every edition", cases(past, issued(past, years)))
+    show_scores("One edition, as in a new home", cases(past, issued_with_one_edition(past, years)))
+    show_scores("EIA alone", cases(past, issued(with_eia_alone(past), years)))
+    if last_issue == LAST_ISSUE:
+        same_year(past)
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    main(Path(sys.argv[1]), *map(int, sys.argv[2:]))

@@ -224,7 +224,7 @@ def what_if(
     coal: Rates = "",
     oil: Rates = "",
     gas: Rates = "",
-    series: Annotated[str, typer.Option(help="World, or a country's ISO-3 code.")] = "World",
+    series: Annotated[str, typer.Option(help="World, a country's ISO-3 code, or a group.")] = "World",
     out: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write a CSV file.")] = None,
     sample: Sample = False,
     folder: From = None,
@@ -242,8 +242,7 @@ def what_if(
         }
     except ValueError:
         raise ClimopsError("Growth is in percent a year, such as --coal -3 or --gas 2,1.5,0.") from None
-    name = "World" if series.lower() == "world" else series.upper()
-    rows = what_if(_settings(config, home), growth, series=name, sample=sample, folder=folder)
+    rows = what_if(_settings(config, home), growth, series=series, sample=sample, folder=folder)
     terminal.show(*terminal.what_if(rows))
     if out:
         write_csv(rows, out)

@@ -94,13 +94,26 @@ def status(state: "Status") -> list[str | TextTable]:
 
 
 def what_if(rows: "pd.DataFrame") -> list[str | TextTable]:
-    header = ["Year", "Coal", "Oil", "Gas", "CO2 growth", "Level", "Odds of 1/2/3", "Emissions, Mt (90%)"]
+    header = [
+        "Year",
+        "Coal",
+        "Oil",
+        "Gas",
+        "CO2 growth",
+        "Level",
+        "Odds of 1/2/3",
+        "Falling",
+        "Peaked",
+        "Emissions, Mt (90%)",
+    ]
     body = [
         [
             row.year,
             *(f"{value:+.1%}" for value in (row.coal, row.oil, row.gas, row.q50)),
             row.level,
             "/".join(map(percent, (row.p_low, row.p_medium, row.p_high))),
+            percent(row.p_falling),
+            percent(row.p_peaked),
             f"{row.mt_q50:,.0f} ({row.mt_q05:,.0f}-{row.mt_q95:,.0f})",
         ]
         for row in rows.itertuples()

@@ -17,13 +17,16 @@ from tests.helpers import TODAY, boom, changed, latest
 from tests.providers.web import Receiver
 
 
-def test_a_rise_sends_one_message_that_leads_with_the_years_ahead(cycle, folder, receiver):
+def test_a_rise_sends_one_message_that_leads_with_the_spans(cycle, folder, receiver):
     boom(folder / "eia/INTL.zip", 2010)
     assert [cycle(countries=["XAA"]).sent for _ in range(2)] == [1, 0]
     (body,) = (message["message"] for message in receiver.messages)
-    assert "up for 2020-2029; World warning level up for past" in receiver.titles[0]
     assert (
-        body.index("years ahead")
+        "the mean of 2020-2024, of 2025-2029, of 2020-2029; World warning level up for 2020-2029" in receiver.titles[0]
+    )
+    assert (
+        body.index("Sustained warning levels")
+        < body.index("years ahead")
         < body.index("World 2020: level ")
         < body.index("past years")
         < body.index("(past, observed)")

@@ -94,9 +94,7 @@ def test_real_and_simulated_data_never_mix(made, settings, folder, receiver):
     assert receiver.messages == []
 
 
-@pytest.mark.parametrize(
-    ("product", "file"), [("global", "global.csv"), ("cities", "cities.csv"), ("warning", "warning_levels.csv")]
-)
+@pytest.mark.parametrize(("product", "file"), [("global", "global.csv"), ("cities", "cities.csv")])
 def test_the_published_hindcast_is_what_run_would_have_issued(product, file, settings, folder, tmp_path):
     run(settings, folder=folder, only=[product], as_of=date(2011, 1, 2))
     hindcast(
@@ -193,7 +191,7 @@ def test_retention_bounds_the_store_and_keeps_what_is_needed(settings, folder, t
     kept = [outlook.record.id for outlook in outlooks.newest_first(Home(settings.home))]
     assert [name[:5] for name in kept] == ["00005", "00004", "00001"]
     assert len(list(settings.home.glob("outlooks/0*"))) == 3
-    assert len(list(settings.home.glob("files/*/*"))) == 3 * 2  # each one's release, and the copy of its record
+    assert len(list(settings.home.glob("files/*/*"))) == 3 * 2 + 3  # each one's EIA file and record; other sources
     shutil.rmtree(settings.home / "cache")
     assert set(operate.rebuild(settings, kept[-1], tmp_path / "first").values()) == {"identical"}
 

@@ -51,7 +51,7 @@ def test_editing_a_template_or_a_style_only_draws_the_page_again(edit, settings,
 
 def test_editing_a_model_forecasts_again_but_reads_nothing(edit, settings, folder, monkeypatch):
     cycle(settings, folder)
-    edit("models/ours/pooled.py", "# edited")
+    edit("models/ours/pooled/habit.py", "# edited")
     monkeypatch.setattr(reading, "_parse", lambda *args: pytest.fail("a file was parsed"))
     assert cycle(settings, folder).new
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from climops.core.editions import Editions
 from climops.core.grid import Grid
 from climops.core.history import Eruption, History
 from climops.core.panel import Panel
@@ -38,15 +39,19 @@ def history(tables, world, tmp_path_factory):
     grid, start = grid_in(world, tmp_path_factory.mktemp("cube")), Month.january(2000)
 
     def spoilt_after(origin=END, **replaced):
-        rng, panels = np.random.default_rng(0), {}
+        rng, panels, editions = np.random.default_rng(0), {}, {}
         for name, table in (tables | replaced).items():
             later = end_months(table) > origin
             table = table.assign(value=table.value.where(~later, table.value * rng.uniform(1, 3, len(table))))
-            panels[name] = Panel.from_table(table[~later | (rng.random(len(table)) > 0.1)])
+            table = table[~later | (rng.random(len(table)) > 0.1)]
+            if SOURCES[name].has_editions:
+                editions[name] = Editions.from_table(table)
+            else:
+                panels[name] = Panel.from_table(table)
         cube = np.array(grid.cube[start - grid.start :])
         cube[origin + 1 - start :] += 5
         grids = {"grid": Grid.sampled(cube, start, grid.latitude, grid.longitude)}
-        return History(END, panels, grids, (Eruption(Month(origin + 1), 0.5),))
+        return History(END, panels, grids, (Eruption(Month(origin + 1), 0.5),), editions=editions)
 
     return spoilt_after
 

@@ -44,7 +44,7 @@ def pull(live):
 
 
 def data_sent(providers):
-    hints = ("manifest", "collections")
+    hints = ("manifest", "collections", "zenodo/record")
     return [r.path for r in providers.log if r.status == 200 and not any(hint in r.path for hint in hints)]
 
 

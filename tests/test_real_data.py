@@ -10,11 +10,13 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from benchmarks import holds
+from benchmarks import holds, warning
+from benchmarks.common import history
 from climops.core.errors import UnreadableError
 from climops.jobs.hindcast import hindcast
 from climops.jobs.run import run
 from climops.models.papers.tier_clusters import cluster
+from climops.products.warning import scorecard
 from climops.skill.scores import summarise
 from climops.sources.formats import text
 from climops.store import releases
@@ -32,11 +34,15 @@ def test_the_whole_cycle(shared, settings):
     assert cities.series.nunique() == 28 and sorted(set(cities.year)) == list(range(2027, 2037))
     assert "CO2 for 2022 was held back" in record.sources["eia"].held_back[0].reason
     levels = latest(settings, "warning_levels.csv").set_index(["series", "year"])
-    assert list(levels.level["World"][[2003, 2004, 2020, 2021, 2022]]) == [3, 3, 1, 3, 1]
+    assert list(levels.level["World"][[2003, 2004, 2020, 2021, 2022]]) == [3, 3, 1, 3, 2]
     assert levels.kind["CHN", 2022] == "estimated" and "SUN" not in set(
         levels[levels.kind == "forecast"].reset_index().series
     )
     assert len(latest(settings, "warning_papers.csv")) == 10
+    assert levels.kind["USA", 2022] == "observed" and levels.basis["CHN", 2022] == "estimate: gcb"
+    change = levels.mt_q50.xs(2024, level="year") / levels.mt_q50.xs(2021, level="year") - 1
+    assert list(change[["IND", "DEU"]]) == pytest.approx([0.19, -0.15], abs=0.03)
+    assert {"World", "EU", "G20"} < set(latest(settings, "warning_spans.csv").series)
     assert record.products["warning"].headline.paper_dropped == ["biofuels"]
     growth = levels["mean"]["World"].loc[1981:2021].to_numpy()
     assert list(np.bincount(cluster(growth).scale.level(growth))[1:]) == [14, 21, 6]
@@ -83,6 +89,14 @@ RIGHT = [
     ("eia", "formats/eia/petroleum_world.csv", {"year": 1980}, 63136.989),
     ("eia", "formats/eia/consumption_by_fuel.csv", {"series": "AFG", "variable": "gas", "year": 1980}, 0.002094),
     ("eia", "formats/eia/api_v2_rows.csv", {"series": "SUN", "variable": "oil"}, 8995),
+    ("gcb", "latest/gcb/GCB2025v15_MtCO2_flat.csv", {"series": "ALB", "variable": "co2", "year": 2024}, 4.444448),
+    ("weo", "formats/weo/sdmx21_weo_excerpt.xml", {"year": 2026, "month": 4, "target_year": 2022}, 8.5375),
+    (
+        "weo",
+        "latest/weo/WEOhistorical_ngdp_rpch.csv",
+        {"series": "IND", "year": 2025, "month": 10, "target_year": 2025},
+        6.646,
+    ),
     ("prodes", "formats/prodes/rates2022.json", {"series": "Pará", "year": 1988}, 6990),
     ("prodes", "formats/prodes/rates_by_state_2024.csv", {"series": "Pará", "year": 1995}, 7845),
     ("prodes", "latest/prodes/rates_by_state.csv", {"series": "Rondônia", "year": 2025}, 239),
@@ -171,6 +185,23 @@ def test_one_spoilt_country_costs_only_itself_and_releases_nothing_else(country,
     before, after = (holds.replay("eia", [release]).held for release in (good, spoilt))
     keys = [set(zip(held.series, held.variable, held.period, strict=True)) for held in (before, after)]
     assert keys[1] == keys[0] | {(country, "co2", year)}
+
+
+def test_the_world_that_is_added_up_from_carbon_monitors_areas_is_its_own(shared, tmp_path):
+    path = shared / "emissions/maingraphdatas_2024-09-17.csv.gz"
+    lines = text.decode(path.read_bytes()).splitlines()
+    (tmp_path / "parts.csv").write_text("\n".join(line for line in lines if not line.startswith("WORLD")))
+    given, added = (read("carbon_monitor", each).query("series == 'World'") for each in (path, tmp_path / "parts.csv"))
+    np.testing.assert_allclose(added.value, given.value, atol=0.002, rtol=0.002)
+
+
+def test_warning_levels_as_issued_keep_their_skill(shared):
+    past = history(shared / "latest", "warning")
+    scores = scorecard.summary(warning.cases(past, warning.issued(past, range(2001, 2022))))
+    scores = scores[scores.group == "Large emitters"].set_index("target")
+    most = {"Last year": 0.7, "This year": 0.82, "Next year": 0.89, "Later years": 0.92, "First five years": 0.7}
+    assert (scores.over_counted[list(most)] < list(most.values())).all()
+    assert scores.covered.between(0.85, 0.95).all() and scores.score["Tonnes, tenth year"] < 1.15
 
 
 def test_no_real_revision_of_gistemp_is_held_back(shared):

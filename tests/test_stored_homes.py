@@ -15,6 +15,7 @@ from climops.jobs import operate
 from climops.jobs.retrain import retrain
 from climops.jobs.run import run
 from climops.jobs.status import status
+from climops.products import PRODUCTS
 from climops.store import outlooks
 from climops.store.home import Home
 from climops.store.migrations import FORMAT
@@ -62,6 +63,17 @@ def test_a_stored_home_opens_rebuilds_and_carries_on(version, settings, tmp_path
     assert before.items() <= contents(settings.home / "outlooks").items()
 
 
+@pytest.mark.parametrize("version", range(1, FORMAT + 1))
+def test_a_stored_product_that_is_carried_forward_is_still_drawn_and_summed_up(version, settings, tmp_path):
+    with tarfile.open(Path(__file__).parent / "stores" / f"simulated-format-{version}.tar.xz") as archive:
+        archive.extractall(tmp_path, filter="data")
+    result = run(settings, sample=True, only=["global"], as_of=date(2003, 1, 3), pull=False)
+    page = result.outlook.report.read_text()
+    assert result.failures == [] and "World warning level, 2003<" in page and "nan" not in page.split()
+    product = PRODUCTS["warning"]
+    assert len(product.summary(product.headline_of(result.outlook.record.products["warning"]), None)[1].rows) == 10
+
+
 def test_stored_fits_of_format_1_need_no_retraining(settings, tmp_path):
     with tarfile.open(Path(__file__).parent / "stores" / "simulated-format-1.tar.xz") as archive:
         archive.extractall(tmp_path, filter="data")
@@ -87,13 +99,13 @@ def test_a_real_home_of_format_1_keeps_its_outlooks_and_sends_its_unsent_alert_o
     assert [outlook.record.format for outlook in stored] == [1, 1] and status(settings)["unsent_alerts"] == 1
     for outlook in stored:
         again = tmp_path / outlook.record.id
-        assert set(operate.rebuild(settings, outlook.record.id, again)) < {
-            path.name for path in outlook.folder.iterdir()
-        }
-        for path in again.glob("*.csv"):
+        assert set(operate.rebuild(settings, outlook.record.id, again)) >= set(outlook.data_files) - {"outlook.json"}
+        for path in outlook.folder.glob("*.csv"):
             was, now = (read_csv(folder / path.name) for folder in (outlook.folder, again))
             if "kind" in was:
-                pd.testing.assert_frame_equal(was[was.kind == "observed"], now[now.kind == "observed"], atol=2e-5)
+                now = now.loc[now.series.isin(was.series), list(was)]
+                was, now = (each[each.kind == "observed"].reset_index(drop=True) for each in (was, now))
+                pd.testing.assert_frame_equal(was, now, atol=2e-5)
 
     only, day = ["warning", "global", "cities"], date(2005, 1, 2)
     assert [run(settings, folder=shared / "latest", only=only, as_of=day).sent for _ in range(2)] == [1, 0]

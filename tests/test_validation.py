@@ -10,7 +10,7 @@ from climops.jobs.run import run
 from climops.jobs.status import status
 from climops.store import releases
 from climops.store.home import Home
-from tests.helpers import TODAY, edit_eia, latest, rewrite
+from tests.helpers import TODAY, edit_eia, held, latest, rewrite
 
 
 def shifted(text, by):
@@ -87,7 +87,7 @@ def test_suspect_co2_is_held_back_until_accepted(folder, settings, receiver):
         return set(latest(settings, "warning_levels.csv").query("year == 2017").kind)
 
     assert kinds() == {"estimated"}
-    assert "CO2 for 2017 was held back" in status(settings)["sources"][0]["held"][0]["reason"]
+    assert "CO2 for 2017 was held back" in held(settings, "eia")[0]
     with pytest.raises(ClimopsError, match="Held back: 2017"):
         accept(settings, "eia", "2016", "wrong year")
     accept(settings, "eia", "2017", "EIA confirmed it")

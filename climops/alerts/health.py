@@ -36,6 +36,8 @@ def troubles(source: SourceState, today: date) -> list[Trouble]:
 
 def note_source(home: Home, name: str, today: date) -> None:
     source = source_states.get(home, name)
+    if source.is_off:
+        return
     now = troubles(source, today)
     new = [trouble for trouble in now if trouble.mark not in source.alerted]
     ended = sorted({mark.partition("|")[0] for mark in source.alerted} - {trouble.kind for trouble in now})

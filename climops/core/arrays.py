@@ -16,6 +16,11 @@ def last_index(known: np.ndarray) -> np.ndarray:
     return np.where(known, np.arange(known.shape[-1]), -1).max(axis=-1, initial=-1)
 
 
+def last_known(values: np.ndarray) -> np.ndarray:
+    """The last value along the last axis that is not NaN, or NaN."""
+    return np.take_along_axis(values, last_index(np.isfinite(values))[..., None], axis=-1)[..., 0]
+
+
 def window(values: np.ndarray, start: int, periods: range) -> np.ndarray:
     """The given periods of an array whose first period is `start`, with NaN where it does not reach."""
     result = np.full((*values.shape[:-1], len(periods)), np.nan, values.dtype)

@@ -23,7 +23,7 @@ def labelled(table: pd.DataFrame, *, simulated: bool) -> pd.DataFrame:
 
 
 def read_csv(path: Path) -> pd.DataFrame:
-    table = pd.read_csv(path, dtype={"series": str, "note": str}, keep_default_na=False, na_values=[""])
+    table = pd.read_csv(path, dtype={"series": str, "note": str, "members": str}, keep_default_na=False, na_values=[""])
     if "series" not in table:
         return table
     return table.assign(series=table.series.str.replace("^'" + FORMULA[1:], "", regex=True))

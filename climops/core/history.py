@@ -6,6 +6,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
+from climops.core.editions import Editions
 from climops.core.grid import Grid
 from climops.core.panel import Panel
 from climops.core.periods import Month
@@ -22,6 +23,8 @@ class History:
     """Each source's data up to the end of the month `origin`, by the source's name.
 
     Attributes:
+        editions: Others' forecasts, as far as they had come out.
+        groups: The members of each group of countries.
         eruptions: Those that the settings add to the known ones.
         scale: The boundaries of the warning levels.
         deforestation_growth: How fast the city paper's model takes the cleared area to grow each year.
@@ -33,14 +36,18 @@ class History:
     eruptions: tuple[Eruption, ...] = ()
     scale: Scale = field(default_factory=Scale)
     deforestation_growth: float = 0.04
+    editions: Mapping[str, Editions] = field(default_factory=dict)
+    groups: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
 
-    def until(self, origin: Month) -> Self:
-        origin = min(origin, self.origin)
+    def until(self, origin: Month, delays: Mapping[str, int] | None = None) -> Self:
+        """`delays` are the months that some panels' periods take to come out, after their end."""
+        origin, delays = min(origin, self.origin), delays or {}
         return replace(
             self,
             origin=origin,
-            panels={name: panel.until(origin) for name, panel in self.panels.items()},
+            panels={name: panel.until(Month(origin - delays.get(name, 0))) for name, panel in self.panels.items()},
             grids={name: grid.until(origin) for name, grid in self.grids.items()},
+            editions={name: editions.until(origin) for name, editions in self.editions.items()},
             eruptions=tuple(eruption for eruption in self.eruptions if eruption.month <= origin),
         )
 

@@ -26,6 +26,7 @@ class Screened(Record):
         newest: The release's last month.
         through: The last month that was screened. Later ones were hidden by the run's date.
         acceptances: A hash of the acceptances in force.
+        opinion: A hash of the second opinion's data, or empty if there was none.
         holds: The hash of the file of holds, or empty if there are none.
     """
 
@@ -35,6 +36,7 @@ class Screened(Record):
     acceptances: str
     code: str
     holds: str
+    opinion: str = ""
 
 
 class SourceState(Record):
@@ -49,6 +51,7 @@ class SourceState(Record):
         faults: The reason, for each of `quarantined` and `failing` that no later visit has put right.
         alerted: Marks of the troubles that the operator has been told of and that are not over.
         waiting_since: The first day of an unbroken wait for the provider.
+        is_off: Whether the settings switch it off. Its release is then kept, but not used.
     """
 
     name: str
@@ -64,6 +67,7 @@ class SourceState(Record):
     faults: dict[State, str] = {}
     alerted: list[str] = []
     waiting_since: date | None = None
+    is_off: bool = False
 
     def is_overdue(self, today: date) -> bool:
         return self.due is not None and self.due < today

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
+from climops.core.arrays import nanmean
 from climops.core.forecast import Forecast
 
-NAMES = {1: "low", 2: "medium", 3: "high"}
-ODDS = [f"p_{name}" for name in NAMES.values()]
+ODDS = ["p_low", "p_medium", "p_high"]  # of levels 1, 2 and 3
 
 
 @dataclass(frozen=True)
@@ -29,6 +29,19 @@ class Scale:
         """`[series, year, level]`: `P(g <= low)`, `P(low < g <= high)` and `P(g > high)`."""
         up_to_bounds = np.stack([forecast.odds_up_to(self.low), forecast.odds_up_to(self.high)], axis=-1)
         return np.diff(up_to_bounds, prepend=0, append=1)
+
+    def counted_odds(self, growth: np.ndarray) -> np.ndarray:
+        """`[..., level]`: the share of the known values along the last axis that are at each level."""
+        levels = np.arange(1, len(ODDS) + 1)[:, None]
+        is_at_level = np.where(np.isnan(growth)[..., None, :], np.nan, self.level(growth)[..., None, :] == levels)
+        return nanmean(is_at_level, axis=-1)
+
+    def meaning(self, level: int) -> str:
+        return {
+            1: f"falling, or growing by up to {self.low:.1%} a year",
+            2: f"growing by {self.low:.1%} to {self.high:.1%} a year",
+            3: f"growing by over {self.high:.1%} a year",
+        }[level]
 
 
 def median_level(odds: np.ndarray) -> np.ndarray:

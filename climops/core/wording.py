@@ -1,5 +1,6 @@
 """Figures as people read them, the same in alerts, the terminal and the report."""
 
+import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
@@ -16,8 +17,10 @@ def marked(text: str, *, simulated: bool) -> str:
     return f"SIMULATED data. {text}" if simulated else text
 
 
-def percent(odds: float) -> str:
+def percent(odds: float | None) -> str:
     """Only what is certain is shown as 0% or 100%."""
+    if odds is None or math.isnan(odds):
+        return "-"
     if 0 < odds < 0.01:
         return "<1%"
     if 0.99 < odds < 1:

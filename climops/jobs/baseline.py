@@ -38,7 +38,8 @@ def like_for_like(home: Home, settings: Settings, old: ProductFiles, new: Produc
 
     was, now = old.record.provenance, new.record.provenance
     inputs, notes = _inputs(home, was, now)
-    provenance = with_method(home, settings, was).model_copy(update={"inputs": inputs, "crashed": now.crashed})
+    data = was.model_copy(update={"inputs": inputs, "origin": max(each.visible for each in inputs.values())})
+    provenance = with_method(home, settings, data).model_copy(update={"crashed": now.crashed})
     if was.crashed.keys() != now.crashed.keys():
         notes.append(
             f"The models in the {now.product} blend changed: {listed(sorted(was.crashed.keys() ^ now.crashed.keys()))}."
@@ -62,9 +63,12 @@ def _inputs(home: Home, was: Provenance, now: Provenance) -> tuple[dict[str, Sou
     inputs, notes = {}, []
     for source, new in now.inputs.items():
         old = was.inputs.get(source)
-        as_far = new.model_copy(update={"visible": min(new.visible, old.visible if old else was.origin)})
-        if old is None or (old.release, old.accepted) == (new.release, new.accepted):
-            inputs[source] = as_far  # a source that was added, or the same release under today's checks
+        if old is None:  # a source that was added
+            inputs[source] = new
+            continue
+        as_far = new.model_copy(update={"visible": min(new.visible, old.visible)})
+        if (old.release, old.accepted) == (new.release, new.accepted):
+            inputs[source] = as_far  # the same release under today's checks
         elif moved := _with_another_provider(home, old.release, new.release):
             inputs[source] = as_far
             notes.append(

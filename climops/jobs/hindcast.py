@@ -72,13 +72,14 @@ def hindcast(
         }
         shown = list(dict.fromkeys(models)) or [PUBLISHED, *(model.name for model in priors)]
         with TemporaryDirectory(dir=out.resolve().parent if out else None) as scratch:
-            draft = Path(scratch) / "draft"
-            run = HindcastRun(loop, horizons, shown, draft if out else None, settings, home.simulated)
+            draft = Path(scratch) / out.name if out else None
+            run = HindcastRun(loop, horizons, shown, draft, settings, home.simulated)
             sums = list(blended.write_hindcast(run))
-            if not sums or (out and not draft.stat().st_size):
+            if not sums or (draft and not (draft.exists() and draft.stat().st_size)):
                 raise ClimopsError("No forecast could be made from those origins: the records are too short.")
             if out:
-                draft.replace(out)
+                for file in Path(scratch).iterdir():
+                    file.replace(out.with_name(file.name))
     return pd.concat(sums).groupby(["model", *scores.CASE], sort=False, as_index=False).sum()
 
 

@@ -1,6 +1,7 @@
 """Keeping the holds on each source's release up to date, and reading a release with them."""
 
 from collections.abc import Collection, Sequence
+from contextlib import suppress
 
 import pandas as pd
 
@@ -35,6 +36,7 @@ def stored(home: Home, release: Release, last_month: Month) -> str | None:
         return None
     now = release.id, min(last_month, state.newest), _hash_of_acceptances(home, release.source), reader_version()
     is_current = now == (state.release, state.through, state.acceptances, state.code)
+    is_current &= state.opinion == _hash_of_opinion(home, release.source)
     return state.holds if is_current and (not state.holds or home.has_blob(state.holds)) else None
 
 
@@ -45,7 +47,7 @@ def worked_out(home: Home, release: Release, last_month: Month, labels: Collecti
     ]
     is_in_use = source_states.get(home, release.source).release == release.id
     before = last_good(home, release.source) if is_in_use else None
-    return screened(release.source, reader(home, release).contents(), before, last_month, accepted)[1].holds
+    return screened(home, release.source, reader(home, release).contents(), before, last_month, accepted)[1].holds
 
 
 def current(home: Home, release: Release, last_month: Month) -> Holds:
@@ -58,19 +60,30 @@ def labels(home: Home, source: str) -> list[str]:
 
 
 def refresh(home: Home, source: str, last_month: Month) -> None:
-    """Screen the release in use again if the date, an acceptance or the code has changed. For the writer only."""
+    """Screen the release in use again if the date, an acceptance, the second opinion or the code has changed.
+
+    For the writer only.
+    """
+    if other := _second_opinion(home, source):
+        with suppress(UnreadableError):  # that source's own visit reports it
+            refresh(home, other, last_month)
     release = releases.in_use(home, source)
     if release is None or stored(home, release, last_month) is not None:
         return
     contents = reader(home, release).contents()
     _bind_old_acceptances(home, source, contents.table)
     accepted = list(acceptances.in_force(home, source).values())
-    _, screening = screened(source, contents, last_good(home, source), last_month, accepted)
+    _, screening = screened(home, source, contents, last_good(home, source), last_month, accepted)
     save(home, release, contents, screening, last_month)
 
 
 def screened(
-    source: str, contents: Contents, before: pd.DataFrame | None, last_month: Month, accepted: Sequence[Acceptance]
+    home: Home,
+    source: str,
+    contents: Contents,
+    before: pd.DataFrame | None,
+    last_month: Month,
+    accepted: Sequence[Acceptance],
 ) -> tuple[pd.DataFrame, screen.Screening]:
     """All rows beside their last good values, and the screening of those that have ended by `last_month`.
 
@@ -78,6 +91,8 @@ def screened(
     """
     declared = SOURCES[source]
     rows = screen.beside(contents.table, before, may_drop_series=declared.may_drop_series and not contents.unreadable)
+    if other := _second_opinion(home, source):
+        rows = screen.with_opinion(rows, last_good(home, other))
     has_ended = tidy.end_months(rows) <= last_month
     ended = rows if has_ended.all() else rows[has_ended]  # spares a copy of millions of rows
     return rows, screen.screen(declared.rules, ended, before, accepted)
@@ -91,6 +106,7 @@ def save(home: Home, release: Release, contents: Contents, screening: screen.Scr
         through=min(last_month, newest),
         acceptances=_hash_of_acceptances(home, release.source),
         code=reader_version(),
+        opinion=_hash_of_opinion(home, release.source),
         holds=home.keep_bytes(screening.holds.csv) if screening.holds.csv else "",
     )
     files = [
@@ -120,6 +136,17 @@ def values_of(rows: pd.DataFrame) -> list[Value]:
 
 def _hash_of_acceptances(home: Home, source: str) -> str:
     return short_hash(list(acceptances.in_force(home, source)))
+
+
+def _second_opinion(home: Home, source: str) -> str | None:
+    other = SOURCES[source].second_opinion
+    return other if other and not source_states.get(home, other).is_off else None
+
+
+def _hash_of_opinion(home: Home, source: str) -> str:
+    other = _second_opinion(home, source)
+    state = source_states.get(home, other).screened if other else None
+    return short_hash([state.release, int(state.through), state.holds]) if state else ""
 
 
 def _bind_old_acceptances(home: Home, source: str, table: pd.DataFrame) -> None:

@@ -11,6 +11,7 @@ from climops.core.errors import ClimopsError, require_known
 from climops.jobs import ingest, inputs
 from climops.products import PRODUCTS
 from climops.settings import Settings
+from climops.sources import SOURCES
 from climops.sources.providers.cities.places import resolve
 from climops.store import outlooks
 from climops.store.home import Home
@@ -28,6 +29,8 @@ def open_home(
     require_known(only, PRODUCTS, "product")
     every_model = {name: model for product in PRODUCTS.values() for name, model in product.models.items()}
     require_known(settings.without_models, every_model, "model")
+    needed = {source for product in PRODUCTS.values() for source in product.needs}
+    require_known(settings.without_sources, [name for name in SOURCES if name not in needed], "optional source")
     if as_of and as_of > date.today() and not sample:
         raise ClimopsError(f"{as_of} is in the future. An outlook on real data cannot be dated later than today.")
     inputs.check_folder(folder, sample)
@@ -60,14 +63,14 @@ def data_home(settings: Settings, sources: Sequence[str], sample: bool, folder: 
         inputs.check_folder(given, sample)
         home = Home(Path(scratch) / "home", simulated=sample)
         with inputs.input_folder(settings, given, sample, date.today()) as files:
-            for source in sources:
+            for source in sorted(sources, key=list(SOURCES).index):
                 ingest.update(home, settings, source, files, date.today())
         yield home
 
 
 def _with_subfolders(folder: Path, sources: Sequence[str], scratch: Path) -> Path:
-    """A job with one source may be given that source's own folder."""
-    if len(sources) > 1 or not folder.is_dir() or any(path.is_dir() for path in folder.iterdir()):
+    """A job may be given the folder of its first source alone."""
+    if not folder.is_dir() or any(path.is_dir() for path in folder.iterdir()):
         return folder
     (scratch / "inputs").mkdir()
     (scratch / "inputs" / sources[0]).symlink_to(folder.resolve())

@@ -58,13 +58,15 @@ def update(
 ) -> SourceUpdate:
     """Whatever goes wrong is recorded in the source's state, not raised."""
     source, before = SOURCES[name], source_states.get(home, name)
-    last_month = Month.last_ended(as_of)
+    if why := source.why_off(settings):
+        return _reported(home, _switch_off(home, name, why), is_new=False)
+    last_month = source.last_month(as_of)
     visit = _visit(home, settings, source, folder, refresh)
     try:
         if visit.files and (fault := validate.submit(home, name, visit.files, last_month)):
             visit.end("quarantined", fault)
         holds.refresh(home, name, last_month)
-        fresh = _freshness(home, source, last_month)
+        fresh = _freshness(home, source, as_of)
     except ClimopsError as error:
         visit.end("failing", error)
         fresh = _Freshness(before.newest, before.due)
@@ -91,10 +93,22 @@ def update(
         faults=faults,
         waiting_since=waiting_since,
     )
-    _log(home, after, is_new)
-    return SourceUpdate(
-        name=name, release=after.release, state=after.state, reason=after.reason, newest=after.newest, new=is_new
-    )
+    return _reported(home, after, is_new)
+
+
+def note_switches(home: Home, settings: Settings) -> None:
+    """Record which sources are off, also those that a run does not visit. What they hold stays stored."""
+    for name, state in source_states.every(home).items():
+        why = SOURCES[name].why_off(settings) if name in SOURCES else None
+        if why and not state.is_off:
+            _switch_off(home, name, why)
+        elif state.is_off and not why:
+            source_states.update(home, name, is_off=False, reason="")
+
+
+def _switch_off(home: Home, name: str, why: str) -> SourceState:
+    no_trouble: dict[str, object] = {"due": None, "faults": {}, "alerted": [], "waiting_since": None}
+    return source_states.update(home, name, is_off=True, state="skipped", reason=why, checked=now(), **no_trouble)
 
 
 def _open_faults(before: SourceState, state: State, reason: str) -> dict[State, str]:
@@ -178,11 +192,12 @@ def _fetch(home: Home, settings: Settings, source: Source, refresh: bool, visit:
         raise NotYetError("the provider has nothing for us yet")
 
 
-def _freshness(home: Home, source: Source, last_month: Month) -> _Freshness:
-    release = releases.in_use(home, source.name)
+def _freshness(home: Home, source: Source, as_of: date) -> _Freshness:
+    release, last_month = releases.in_use(home, source.name), source.last_month(as_of)
     if release is None:
         return _Freshness()
     rows = holds.reader(home, release).view(last_month, holds.current(home, release, last_month))
+    rows = source.known_by(rows, as_of)
     rows = rows[rows.variable == source.leading] if source.leading else rows
     if rows.empty:
         return _Freshness()
@@ -190,10 +205,18 @@ def _freshness(home: Home, source: Source, last_month: Month) -> _Freshness:
     return _Freshness(newest, source.due_date(Month.ending(newest)))
 
 
-def _log(home: Home, source: SourceState, is_new: bool) -> None:
+def _reported(home: Home, source: SourceState, is_new: bool) -> SourceUpdate:
     parts = []
     if is_new and source.release:
         parts.append(f"accepted: {releases.changes(home, source.release)}")
     if source.state != "ok":
         parts.append(f"{source.state}: {source.reason}")
-    log.info("%-9s%s", source.name, "; ".join(parts) or "unchanged")
+    log.info("%-8s %s", source.name, "; ".join(parts) or "unchanged")
+    return SourceUpdate(
+        name=source.name,
+        release=source.release,
+        state=source.state,
+        reason=source.reason,
+        newest=source.newest,
+        new=is_new,
+    )

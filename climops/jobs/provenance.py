@@ -4,6 +4,7 @@ from datetime import date
 from typing import Any
 
 from climops.core import tidy
+from climops.core.editions import Editions
 from climops.core.errors import ClimopsError
 from climops.core.history import Eruption, History
 from climops.core.outlook import Provenance, SourceInput
@@ -15,6 +16,7 @@ from climops.jobs import holds
 from climops.models.model import CostlyModel, Fit, Fits
 from climops.products import PRODUCTS
 from climops.settings import Settings
+from climops.sources import SOURCES
 from climops.store import fits, releases, scales
 from climops.store.home import Home
 
@@ -26,7 +28,8 @@ class LacksSourceError(ClimopsError):
 def for_date(home: Home, settings: Settings, name: str, as_of: date) -> Provenance:
     """With the releases and the method now in use."""
     product = PRODUCTS[name]
-    seen = {source: _source_input(home, source, as_of) for source in product.sources}
+    switched_on = [source for source in product.sources if not SOURCES[source].why_off(settings)]
+    seen = {source: _source_input(home, source, as_of) for source in switched_on}
     inputs = {source: each for source, each in seen.items() if each}
     if lacking := [source for source in product.needs if source not in inputs]:
         raise LacksSourceError(f"it needs {' and '.join(lacking)} data, and there is none")
@@ -46,8 +49,9 @@ def _source_input(home: Home, source: str, as_of: date) -> SourceInput | None:
     release = releases.in_use(home, source)
     if release is None:
         return None
-    last_month = Month.last_ended(as_of)
+    last_month = SOURCES[source].last_month(as_of)
     table = holds.reader(home, release).view(last_month, holds.current(home, release, last_month))
+    table = SOURCES[source].known_by(table, as_of)
     if table.empty:
         return None
     return SourceInput(
@@ -77,7 +81,7 @@ def with_method(home: Home, settings: Settings, data: Provenance) -> Provenance:
 
 def load_history(home: Home, settings: Settings, provenance: Provenance) -> History:
     product, origin = PRODUCTS[provenance.product], Month(provenance.origin)
-    panels, grids = {}, {}
+    panels, grids, editions = {}, {}, {}
     for name, each in provenance.inputs.items():
         release, visible = releases.get(home, each.release), Month(each.visible)
         held = (
@@ -91,12 +95,23 @@ def load_history(home: Home, settings: Settings, provenance: Provenance) -> Hist
             continue
         if reader.source.as_grid:
             grids[name] = reader.source.as_grid(table, release.files, home.path)
+        elif reader.source.has_editions:
+            editions[name] = Editions.from_table(table)
         else:
             panels[name] = Panel.from_table(
                 tidy.concat([table, reader.days(visible, held)]) if name in product.days_of else table
             )
     eruptions = tuple(Eruption(Month.containing(each.day), each.optical_depth) for each in settings.eruptions)
-    history = History(origin, panels, grids, eruptions, provenance.scale, settings.deforestation_growth)
+    history = History(
+        origin,
+        panels,
+        grids,
+        eruptions,
+        provenance.scale,
+        settings.deforestation_growth,
+        editions,
+        settings.every_group,
+    )
     return product.prepare(history.until(origin))
 
 

@@ -84,7 +84,7 @@ def _source_record(home: Home, state: SourceState) -> SourceRecord:
         reason=state.reason,
         newest=state.newest,
         due=state.due,
-        held_back=state.held,
+        held_back=[] if state.is_off else state.held,
         changes=releases.changes(home, release.id) if release else None,
         files={file.name: file.sha256 for file in release.files} if release else {},
         title=source.title,

@@ -10,7 +10,6 @@ from typing import Any
 from climops.alerts import delivery, health
 from climops.core.errors import ClimopsError
 from climops.core.outlook import Outlook
-from climops.core.periods import Month
 from climops.core.progress import log
 from climops.jobs import draw, holds, ingest, inputs, provenance
 from climops.jobs.homes import open_home, refuse_earlier
@@ -78,6 +77,7 @@ def run(
         refuse_earlier(home, cycle.day)  # another run may have published while this one waited
         outlooks.repair(home)
         delivery.register(home, settings)
+        ingest.note_switches(home, settings)
         try:
             if pull:
                 with inputs.input_folder(settings, folder, sample, cycle.day) as files:
@@ -159,7 +159,7 @@ class _Cycle:
                 failure = self._cause(error)
                 reason = f"it failed: {failure}"
                 self.result.failures.append(f"{name} failed: {failure}.")
-            log.info("%-9snot made: %s", name, reason)
+            log.info("%-8s not made: %s", name, reason)
         if old and old.is_intact and old.record.provenance.first_year == self.day.year:
             return old.with_record(failure=failure or old.record.failure)
         self.result.left_out[name] = reason
@@ -168,7 +168,7 @@ class _Cycle:
     def _forecast(self, name: str, old: ProductFiles | None, folder: Path) -> ProductFiles:
         home, settings = self.home, self.settings
         for source in PRODUCTS[name].sources:  # a run that pulls nothing can still have a new date or acceptance
-            holds.refresh(home, source, Month.last_ended(self.day))
+            holds.refresh(home, source, SOURCES[source].last_month(self.day))
         made_from = provenance.for_date(home, settings, name, self.day)
         if old and old.is_intact and old.record.key == made_from.key:
             return old.with_record(failure=None)
@@ -182,7 +182,7 @@ class _Cycle:
                 except Exception as error:  # the other models can still publish
                     faults.append(f"Training {model.name} failed: {self._cause(error)}.")
         made_from = provenance.with_method(home, settings, made_from)
-        log.info("%-9sforecasting %d-%d", name, made_from.decade[0], made_from.decade[-1])
+        log.info("%-8s forecasting %d-%d", name, made_from.decade[0], made_from.decade[-1])
         shutil.rmtree(folder, ignore_errors=True)  # a retry starts afresh
         files = make(home, settings, made_from, self.day, folder)
         crashed = files.record.provenance.crashed

@@ -11,7 +11,7 @@ from climops.store import acceptances, notes, outbox, outlook_index, source_stat
 from climops.store.home import Home
 
 INTERNAL_FIELDS = {
-    "sources": {"__all__": {"memo", "screened", "faults", "alerted", "waiting_since"}},
+    "sources": {"__all__": {"memo", "screened", "faults", "alerted", "waiting_since", "is_off"}},
     "acceptances": {"__all__": {"values", "replaced"}},
 }
 
@@ -61,6 +61,8 @@ def inspect(settings: Settings, *, sample: bool = False) -> Status:
 
 def _as_of_today(source: SourceState) -> SourceState:
     """A source falls overdue whether or not a run is there to notice."""
+    if source.is_off:
+        return source.model_copy(update={"held": []})
     if source.state == "ok" and source.is_overdue(date.today()):
         return source.model_copy(update={"state": "overdue", "reason": f"newer data was expected by {source.due}"})
     return source

@@ -4,6 +4,7 @@ import hashlib
 import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
+from dataclasses import replace
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -41,10 +42,21 @@ def train(
     while True:
         newest = {fit.origin: fit for fit in fits.listed(home, product.name, model.name, model.version)}
         done = {origin for origin, fit in newest.items() if fit.finished and fit.inputs == inputs.get(origin)}
+        # A new month of other data moves the latest origin, but changes nothing that this model learns from.
+        same = {fit.inputs: fit for fit in newest.values() if fit.finished}
+        carried = [
+            replace(same[key], origin=origin)
+            for origin, key in inputs.items()
+            if origin not in done and key in same and same[key].origin < origin
+        ]
+        if carried:
+            with lock():
+                fits.add(home, product.name, model.name, carried)
+            continue
         due = [request for request in requests if request.origin not in done]
         if not due:
             break
-        log.info("%-9straining %s at %d origins", product.name, model.name, len(due))
+        log.info("%-8s training %s at %d origins", product.name, model.name, len(due))
         earlier = {origin: load_fit(home, model, fit.sha256) for origin, fit in newest.items()}
         checkpoint = min(end, time.monotonic() + CHECKPOINT_S)
         trained = model.train(due, TrainingTerms(checkpoint, earlier, settings.dask_scheduler, home.cache))

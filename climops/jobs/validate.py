@@ -38,7 +38,7 @@ def submit(home: Home, source: str, files: Collection[RawFile], last_month: Mont
     with suppress(UnreadableError):
         holds.refresh(home, source, last_month)
     accepted = list(acceptances.in_force(home, source).values())
-    rows, screening = holds.screened(source, contents, holds.last_good(home, source), last_month, accepted)
+    rows, screening = holds.screened(home, source, contents, holds.last_good(home, source), last_month, accepted)
     if refusal := gate.judge(SOURCES[source], rows, screening, home.validation, SOURCES.values()):
         detail = f"{listed([file.name for file in release.files], NAMES_SHOWN)}: {refusal.cause}"
         releases.record(home, verdict(accepted=False, waivable=refusal.waivable, detail=detail))

@@ -36,6 +36,9 @@ def what_if(
         history, fits = provenance.load_history(home, settings, made_from), provenance.load_fits(home, made_from)
     members = product.spec.members(settings.without_models)
     ensemble = Hindcast(product.spec, history, members, fits, keeps_score=False).latest(made_from.decade[-1])
-    if ensemble is None or series not in set(ensemble.request.keys.series[ensemble.request.active]):
-        raise ClimopsError(f"There is no forecast for {series!r}. Give World, or a country's ISO-3 code.")
-    return labelled(scenario(ensemble, series, growth, made_from.decade), simulated=home.simulated)
+    names = (
+        {name.casefold(): name for name in ensemble.request.keys.series[ensemble.request.active]} if ensemble else {}
+    )
+    if ensemble is None or series.casefold() not in names:
+        raise ClimopsError(f"There is no forecast for {series!r}. Give World, a country's ISO-3 code, or a group.")
+    return labelled(scenario(ensemble, names[series.casefold()], growth, made_from.decade), simulated=home.simulated)

@@ -18,6 +18,7 @@ from climops.jobs import holds, provenance
 from climops.report import maps
 from climops.report.rendering import environment
 from climops.settings import Settings
+from climops.sources import SOURCES
 from climops.store import releases
 from climops.store.home import Home
 
@@ -54,11 +55,15 @@ class Study:
             self.home, self.settings, provenance.for_today(self.home, self.settings, product)
         )
 
+    def has(self, source: str) -> bool:
+        return releases.in_use(self.home, source) is not None and not SOURCES[source].why_off(self.settings)
+
     def annual(self, source: str, last_year: int) -> pd.Series:
         """The whole years of a source that is one series, up to the paper's last."""
         release = releases.in_use(self.home, source)
-        if release is None:
-            raise ClimopsError(f"This needs {source} data, and there is none.")
+        if release is None or not self.has(source):
+            why = SOURCES[source].why_off(self.settings) or "there is none"
+            raise ClimopsError(f"This needs {source} data, and {why}.")
         last_month = min(Month.december(last_year), Month.last_ended(date.today()))
         held = holds.current(self.home, release, Month.last_ended(date.today()))
         panel = Panel.from_table(holds.reader(self.home, release).view(last_month, held))

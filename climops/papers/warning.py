@@ -15,7 +15,6 @@ from climops.models.per_series import quietly
 from climops.models.request import AnnualRequest
 from climops.papers.study import Study
 from climops.products.warning.spec import growth_request
-from climops.store import releases
 
 TITLE = "Yang and Li (2024): the early-warning system"
 SOURCES = ("eia", "berkeley")
@@ -164,7 +163,7 @@ def _stationarity(study: Study, request: AnnualRequest, fuels: list[str]) -> Non
         fuel: pd.Series(request.history.panels["eia"].annual_of(fuel, ["World"], request.target.years)[0]).dropna()
         for fuel in fuels
     }
-    if releases.in_use(study.home, "berkeley"):
+    if study.has("berkeley"):
         series = {"land maximum": study.annual("berkeley", LAST_YEAR + 1)} | series
     rows = []
     for name, levels in series.items():

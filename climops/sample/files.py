@@ -1,11 +1,8 @@
 """The simulated world as each provider would deliver it."""
 
-import json
 import zipfile
 from datetime import date
-from itertools import product
 from pathlib import Path
-from string import ascii_uppercase
 
 import numpy as np
 import pandas as pd
@@ -13,15 +10,13 @@ import xarray as xr
 
 from climops.core.errors import ClimopsError
 from climops.core.periods import MONTH_NAMES, MONTHS_A_YEAR, Month
-from climops.sample.world import CO2_PER_QUAD, ENERGY_FIRST_YEAR, FIRST_YEAR, FUELS, World
+from climops.sample import emissions
+from climops.sample.world import FIRST_YEAR, World
 from climops.settings import Settings
-from climops.sources.providers.eia.readers import CODES
 from climops.sources.providers.enso import SEASONS
 
 YEARS = range(2000, 2061)
 LOCAL_FIRST_YEAR = 1950
-TERAWATT_HOURS_A_QUAD = 293
-ACCOUNTING_ERROR = 0.004  # of emissions, as worked out from fuel use
 
 
 def write(folder: Path, today: date, settings: Settings) -> None:
@@ -29,6 +24,8 @@ def write(folder: Path, today: date, settings: Settings) -> None:
     if today.year not in YEARS:
         raise ClimopsError(f"The sample covers dates from {YEARS[0]} to {YEARS[-1]}.")
     world, newest = World(settings.sample_seed, today.year), Month.last_ended(today) - 1
+
+    countries = settings.sample_countries
 
     def path(source: str, name: str) -> Path:
         (folder / source).mkdir(parents=True, exist_ok=True)
@@ -39,11 +36,14 @@ def write(folder: Path, today: date, settings: Settings) -> None:
         ("enso", "RONI.ascii.txt", _enso(world, newest)),
         ("co2", "co2_mm_mlo.txt", _co2(world, newest)),
         ("berkeley", "Complete_TMAX_complete.txt", _berkeley(world, newest)),
+        ("gcb", "GCB_MtCO2_flat.csv", emissions.gcb(world, countries, today)),
+        ("weo", "weo.xml", emissions.weo(world, countries, today)),
+        ("carbon_monitor", "carbon_global.csv", emissions.carbon_monitor(world, countries, Month(newest - 1))),
         ("prodes", "rates_by_state.csv", _prodes(world)),
     ):
         path(source, name).write_text(text, encoding="utf-8")
     with zipfile.ZipFile(path("eia", "INTL.zip"), "w") as archive:
-        archive.writestr(zipfile.ZipInfo("INTL.txt"), _eia(world, settings.sample_countries), zipfile.ZIP_DEFLATED)
+        archive.writestr(zipfile.ZipInfo("INTL.txt"), emissions.eia(world, countries), zipfile.ZIP_DEFLATED)
     _cities(world, newest, settings.sample_cities, path("cities", "cities.csv"))
     grid(world, newest, settings.sample_grid_degrees, max(LOCAL_FIRST_YEAR, settings.era5_first_year)).to_netcdf(
         path("grid", "era5.nc"), format="NETCDF3_64BIT"
@@ -90,25 +90,6 @@ def _prodes(world: World) -> str:
     areas = world.deforestation("states", 9, 1988, 1200)[:-2]
     rows = (f"{1988 + year};{area:.0f};Simulated state {state + 1}\n" for (year, state), area in np.ndenumerate(areas))
     return "year;areakm;uf\n" + "".join(rows)
-
-
-def _eia(world: World, countries: int) -> str:
-    """Countries get codes that ISO leaves to users. As at EIA, fuel use is newer than emissions."""
-    use = world.energy(countries)[:-2]
-    accounting_error = ACCOUNTING_ERROR * world.noise("accounts", len(use), len(CO2_PER_QUAD), countries + 1)
-    by_fuel = (use[:, : len(CO2_PER_QUAD)] * CO2_PER_QUAD[:, None] * (1 + accounting_error))[:-1]
-    series = {CODES[fuel][0]: use[:, position] for position, fuel in enumerate(FUELS)}
-    series[CODES["electricity"][0]] = use[:, FUELS.index("electricity")] * TERAWATT_HOURS_A_QUAD
-    series |= {CODES[f"co2_{fuel}"][0]: by_fuel[:, i] for i, fuel in enumerate(FUELS[:3])}
-    series[CODES["co2"][0]] = by_fuel.sum(axis=1)
-    places = ["X" + "".join(letters) for letters in product(ascii_uppercase, repeat=2)][:countries]
-    lines = []
-    for code, values in series.items():
-        kind, unit = code.rsplit("-", 1)
-        for place, column in {"WORL": values.sum(axis=1), **dict(zip(places, values.T, strict=False))}.items():
-            data = [[str(ENERGY_FIRST_YEAR + i), round(float(value), 6)] for i, value in enumerate(column)][::-1]
-            lines.append(json.dumps({"series_id": f"INTL.{kind}-{place}-{unit}.A", "name": "Simulated", "data": data}))
-    return "\n".join(lines) + "\n"
 
 
 def _cities(world: World, newest: int, count: int, path: Path) -> None:

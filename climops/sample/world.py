@@ -58,15 +58,22 @@ class World:
         weather = self.red_noise(name, 0.3, since.sum(), len(latitude)) * (0.4 + 1.8 * polar)
         return 27 - 48 * polar**2 + seasons + warming + weather
 
+    def business_cycle(self, countries: int) -> np.ndarray:
+        """`[year, country]`, from 1980: how much faster than usual the economy, and so every fuel, grows."""
+        years = self.last_year + 1 - ENERGY_FIRST_YEAR
+        shared = 0.016 * self.red_noise("cycle", 0.3, years, 1)
+        return shared + 0.025 * self.red_noise("nation", 0.4, years, countries + 1)
+
     def energy(self, countries: int) -> np.ndarray:
         """`[year, fuel, country]` in quad Btu, from 1980. The last country is the rest of the world."""
         years, places = self.last_year + 1 - ENERGY_FIRST_YEAR, countries + 1
         slowing = 0.985 ** np.arange(years)[:, None, None]
         usual = np.array([0.016, 0.012, 0.024, 0.03, 0.06])[:, None] + 0.012 * self.noise("pace", places)
-        economy = 0.016 * self.red_noise("cycle", 0.3, years, 1, 1) + 0.025 * self.red_noise(
-            "nation", 0.4, years, 1, places
+        growth = (
+            usual * slowing
+            + self.business_cycle(countries)[:, None]
+            + 0.015 * self.noise("fuel", years, len(FUELS), places)
         )
-        growth = usual * slowing + economy + 0.015 * self.noise("fuel", years, len(FUELS), places)
         size = np.exp(1.3 * self.noise("size", places))
         return np.array([78, 130, 54, 25, 0.2])[:, None] * size / size.sum() * np.exp(growth.cumsum(axis=0))
 

@@ -10,9 +10,14 @@ from urllib.parse import quote, quote_plus
 from pydantic import BaseModel, ConfigDict, Field, SecretStr, field_validator, model_validator
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
+from climops.core.groups import DEFAULT_GROUPS
 from climops.settings.watches import DEFAULT_WATCHES, Watch
 
 Kind = TypeVar("Kind")
+
+COUNTRY_CODE = "^[A-Z]{3}$"
+CountryCode = Annotated[str, Field(pattern=COUNTRY_CODE)]
+GroupName = Annotated[str, Field(pattern=r"^\w[\w .&+-]*$", max_length=40)]
 
 PAPER_CITIES = (
     "Buenos Aires, AR", "Cairo, EG", "Delhi, IN", "Guangzhou, CN", "Istanbul, TR", "Jakarta, ID",
@@ -33,6 +38,9 @@ class Addresses(Section):
     eia_bulk: str = "https://www.eia.gov/opendata/bulk/INTL.zip"
     eia_manifest: str = "https://www.eia.gov/opendata/bulk/manifest.txt"
     eia_api: str = "https://api.eia.gov/v2/international/data/"
+    gcb: str = "https://zenodo.org/api/records/5569234/versions/latest"
+    weo: str = "https://api.imf.org/external/sdmx/2.1/data/IMF.RES,WEO/.NGDP_RPCH.A"
+    carbon_monitor: str = "https://datas.carbonmonitor.org/API/downloadFullDataset.php?source=carbon_global"
     cds: str = "https://cds.climate.copernicus.eu/api"
     open_meteo: str = "https://archive-api.open-meteo.com/v1/archive"
     berkeley: str = "https://berkeley-earth-temperature.s3.us-west-1.amazonaws.com/Global/Complete_TMAX_complete.txt"
@@ -61,11 +69,14 @@ class Settings(BaseSettings):
     alert_urls: Annotated[tuple[SecretStr, ...], NoDecode] = ()
     cds_key: SecretStr | None = None
     eia_key: SecretStr | None = None
-    countries: tuple[Annotated[str, Field(pattern="^[A-Z]{3}$")], ...] = ()
+    countries: tuple[str, ...] = ()
+    groups: dict[GroupName, Annotated[tuple[CountryCode, ...], Field(min_length=1)]] = {}
     watches: tuple[Watch, ...] = ()
     default_watches: bool = True
     digest: bool = False
     without_models: tuple[str, ...] = ()
+    without_sources: tuple[str, ...] = ()
+    commercial_use: bool = False
     eruptions: tuple[Eruption, ...] = ()
     train_budget_s: float = Field(1800, gt=0)
     dask_scheduler: str | None = None
@@ -126,6 +137,19 @@ class Settings(BaseSettings):
                 "cities is empty. List at least one, or set own_cities, or leave it out for the default 20"
             )
         return self
+
+    @model_validator(mode="after")
+    def _alerts_on_known_series(self) -> Self:
+        for name in self.countries:
+            if name not in self.every_group and not re.fullmatch(COUNTRY_CODE, name):
+                groups = ", ".join(self.every_group)
+                raise ValueError(f"countries has {name!r}. Give an ISO-3 code such as CHN, or a group: {groups}")
+        return self
+
+    @property
+    def every_group(self) -> dict[str, tuple[str, ...]]:
+        """The members of each group of countries, the default ones first."""
+        return DEFAULT_GROUPS | {name: tuple(dict.fromkeys(members)) for name, members in self.groups.items()}
 
     def watches_of(self, kind: type[Kind]) -> list[Kind]:
         """The watches of one kind that are in force, the default ones first."""

@@ -49,9 +49,14 @@ def assemble(
     priors: Mapping[Model[RequestT, ForecastT], float],
     fits: Fits,
     ledger: Ledger,
+    outcomes_to: Month,
     plausible: Callable[[RequestT, Forecast], Plausible],
 ) -> Ensemble[RequestT, ForecastT] | None:
-    """None if no member of the blend has a forecast. A model with a prior of 0 is only scored."""
+    """None if no member of the blend has a forecast. A model with a prior of 0 is only scored.
+
+    Args:
+        outcomes_to: The last month whose outcomes had come out at the request's origin.
+    """
     raw, left_out, crashed = {}, {}, {}
     for model in priors:
         try:
@@ -64,7 +69,7 @@ def assemble(
     present = {model.name: prior for model, prior in priors.items() if model.name in raw}
     if not any(present.values()):
         return None
-    calibration = ledger.calibration(present, request.origin)
+    calibration = ledger.calibration(present, outcomes_to)
     sensible = {name: plausible(request, raw[name]) for name in calibration.weights}
     forecasts = calibration.apply(raw, request.months_ahead, sensible)
     if request.estimates:

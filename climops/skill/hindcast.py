@@ -1,7 +1,7 @@
 """The one hindcast loop. A live outlook is its last step, so `published` is always what `run` would issue."""
 
 from collections.abc import Callable, Collection, Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, Generic
 
 import numpy as np
@@ -35,6 +35,9 @@ class HindcastSpec(Generic[RequestT, ForecastT]):
         bands: The longest lead, in months, of each band of leads that has its own weights and widths.
         driver: The forecast that each request carries, from the same origin.
         plausible: Where a member's forecast may enter the blend.
+        delays: The months that some panels' periods take to come out. A past origin sees only what had.
+        outcome_delay: The same for the series that are forecast, and so for their errors.
+        own_scores: More scores of one origin's forecasts. It also gets the request that holds the outcomes.
     """
 
     request: Callable[[History, int], RequestT | None]
@@ -47,6 +50,9 @@ class HindcastSpec(Generic[RequestT, ForecastT]):
     bands: tuple[int, ...] = (17, 65)
     driver: "HindcastSpec[Any, Any] | None" = None
     plausible: Callable[[RequestT, Forecast], Plausible] = lambda request, forecast: True
+    delays: Mapping[str, int] = field(default_factory=dict)
+    outcome_delay: int = 0
+    own_scores: Callable[[Ensemble[RequestT, ForecastT], RequestT], pd.DataFrame] | None = None
 
     def members(self, without: Collection[str] = ()) -> dict[Model[RequestT, ForecastT], float]:
         """The models of the blend, with their priors."""
@@ -65,6 +71,7 @@ class Hindcast(Generic[RequestT, ForecastT]):
         whole: The request at the end of the history, which holds the outcomes.
         newest: The last month of the newest period that has an outcome.
         sums: The `weighted_sums` of each origin in the track record.
+        own_scores: Those of the same origins.
         first_year_squares: By series, the summed squared errors of the first year ahead, for the blend and for the
             baseline.
     """
@@ -86,13 +93,16 @@ class Hindcast(Generic[RequestT, ForecastT]):
         self.whole = spec.request(history, history.origin.year + 1)
         self.newest = Month(self.whole.step.last_month(int(self.whole.last.max())) if self.whole else 0)
         self.ledger = Ledger(spec.bands, spec.lead_years)
+        self.own_scores: list[pd.DataFrame] = []
         self.sums: list[pd.DataFrame] = []
         self.first_year_squares: dict[str, np.ndarray] = {}
 
     def ensembles(self, horizons: Horizons) -> Iterator[Ensemble[RequestT, ForecastT]]:
         """The forecasts from each origin of `horizons` at which there are any."""
         for request in self.requests(horizons):
-            ensemble = assemble(request, self.priors, self.fits, self.ledger, self.spec.plausible)
+            delay = self.spec.outcome_delay if self._is_past(request.origin) else 0
+            outcomes_to = Month(request.origin - delay)
+            ensemble = assemble(request, self.priors, self.fits, self.ledger, outcomes_to, self.spec.plausible)
             if ensemble is None:
                 continue
             if request.origin == self.history.origin:
@@ -115,7 +125,8 @@ class Hindcast(Generic[RequestT, ForecastT]):
         steps |= {origin: max(last_year, steps.get(origin, last_year)) for origin, last_year in horizons.items()}
         drivers = self._drivers(steps)
         for origin, last_year in sorted(steps.items()):
-            if request := self.spec.request(self.history.until(origin), last_year):
+            delays = self.spec.delays if self._is_past(origin) else {}
+            if request := self.spec.request(self.history.until(origin, delays), last_year):
                 yield replace(request, driver=drivers.get(origin))
 
     def training_requests(self, model: CostlyModel[RequestT, Any, ForecastT], horizons: Horizons) -> list[RequestT]:
@@ -141,6 +152,10 @@ class Hindcast(Generic[RequestT, ForecastT]):
             forecasts, observed, origin=request.origin, step=request.step, groups=groups, scale=request.tiers
         )
 
+    def _is_past(self, origin: Month) -> bool:
+        """Only a past origin has delays. At the end of the history, whatever is at hand has come out."""
+        return origin < self.history.origin
+
     def _drivers(self, horizons: Horizons) -> dict[Month, Forecast]:
         spec = self.spec.driver
         if spec is None:
@@ -157,15 +172,21 @@ class Hindcast(Generic[RequestT, ForecastT]):
     def _learn(self, ensemble: Ensemble[RequestT, ForecastT]) -> None:
         origin, step = ensemble.request.origin, ensemble.request.step
         last_month = min(Month.december(origin.year + self.spec.lead_years), self.newest)
-        ahead = range(step.first_open(origin), step.first_open(last_month))
+        unknown = range(step.first_open(origin - self.spec.outcome_delay), step.first_open(last_month))
+        ahead = range(step.first_open(origin), unknown.stop)
         if not ahead:
             return
-        request, observed = replace(ensemble.request, periods=ahead), self.observed(ahead)
-        raw = {name: forecast.over(ahead) for name, forecast in ensemble.raw.items()}
-        issued = {name: forecast.over(ahead) for name, forecast in ensemble.forecasts.items()}
-        self.ledger.enter(request, raw, issued, observed)
+        raw, issued = _over(ensemble.raw, unknown), _over(ensemble.forecasts, unknown)
+        self.ledger.enter(replace(ensemble.request, periods=unknown), raw, issued, self.observed(unknown))
         if self.keeps_score and origin.year >= self.spec.scored_from:
-            self.sums.append(self.score(request, issued))
+            issued, observed = _over(issued, ahead), self.observed(ahead)
+            self.sums.append(self.score(ensemble.request, issued))
+            if self.spec.own_scores and self.whole:
+                self.own_scores.append(self.spec.own_scores(ensemble, self.whole))
             for name in issued.keys() & {PUBLISHED, self.spec.baseline}:
                 errors = (issued[name].centre - observed)[:, : step.per_year]
                 self.first_year_squares[name] = self.first_year_squares.get(name, 0) + np.nansum(errors**2, axis=1)
+
+
+def _over(forecasts: Mapping[str, Forecast], periods: range) -> dict[str, Forecast]:
+    return {name: forecast.over(periods) for name, forecast in forecasts.items()}

@@ -1,5 +1,8 @@
 """The registry of sources."""
 
-from climops.sources.providers import berkeley, cities, co2, eia, enso, gistemp, grid, prodes
+from climops.sources.providers import berkeley, carbon_monitor, cities, co2, eia, enso, gcb, gistemp, grid, prodes, weo
 
-SOURCES = {module.SOURCE.name: module.SOURCE for module in (gistemp, eia, enso, co2, cities, grid, berkeley, prodes)}
+# They are pulled in this order, so a second opinion comes before the source that it is about.
+_MODULES = (gistemp, gcb, eia, weo, carbon_monitor, enso, co2, cities, grid, berkeley, prodes)
+
+SOURCES = {module.SOURCE.name: module.SOURCE for module in _MODULES}

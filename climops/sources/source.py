@@ -33,6 +33,9 @@ class Source:
         may_drop_series: Whether a release may lack a whole series that the one before had.
         independent_files: Whether the other files are still used when one cannot be read.
         own_files: The folder of a user's files that join every release, if the settings name one.
+        has_editions: Whether it is a forecast, whose rows are filed under the month and `day` of their edition.
+        second_opinion: Another source of the same series. Rules see its values as `opinion`.
+        restricts_commercial_use: Whether the setting `commercial_use` switches it off.
     """
 
     name: str
@@ -51,6 +54,26 @@ class Source:
     may_drop_series: bool = False
     independent_files: bool = False
     own_files: Callable[[Settings], Path | None] = lambda settings: None
+    has_editions: bool = False
+    second_opinion: str | None = None
+    restricts_commercial_use: bool = False
+
+    def last_month(self, as_of: date) -> Month:
+        """The newest month whose rows can be known on a date. An edition is, from the day when it comes out."""
+        return Month.containing(as_of) if self.has_editions else Month.last_ended(as_of)
+
+    def known_by(self, table: pd.DataFrame, as_of: date) -> pd.DataFrame:
+        """Of the rows up to `last_month`, those that are."""
+        if not self.has_editions:
+            return table
+        return table[(table.period < Month.containing(as_of)) | (table.day <= as_of.day)]
+
+    def why_off(self, settings: Settings) -> str | None:
+        if self.name in settings.without_sources:
+            return "the setting without_sources switches it off"
+        if settings.commercial_use and self.restricts_commercial_use:
+            return "the setting commercial_use switches it off, because of its terms"
+        return None
 
     def due_date(self, newest: Month) -> date:
         """The day by which there should be data after the month `newest`."""

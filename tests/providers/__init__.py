@@ -1,7 +1,7 @@
 """Loopback stand-ins for every provider, with their documented quirks. All their data is simulated."""
 
 from tests.providers.cds import Cds
-from tests.providers.others import Eia, OpenMeteo, add_files
+from tests.providers.others import Eia, Imf, OpenMeteo, Zenodo, add_files
 from tests.providers.web import Web
 
 
@@ -10,6 +10,7 @@ class Providers(Web):
         super().__init__()
         add_files(self, folder)
         self.cds, self.eia, self.open_meteo = Cds(self), Eia(self), OpenMeteo(self)
+        self.zenodo, self.imf = Zenodo(self), Imf(self)
 
     @property
     def urls(self):
@@ -21,6 +22,9 @@ class Providers(Web):
             "eia_bulk": "eia/INTL.zip",
             "eia_manifest": "eia/manifest.txt",
             "eia_api": "eia/v2/",
+            "gcb": "zenodo/latest",
+            "weo": "imf",
+            "carbon_monitor": "carbon_monitor/carbon_global.csv",
             "prodes": "prodes/",
             "cds": "cds",
             "open_meteo": "open-meteo",

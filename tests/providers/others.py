@@ -1,5 +1,6 @@
-"""Plain files, the PRODES dashboard, EIA and Open-Meteo."""
+"""Plain files, the PRODES dashboard, EIA, Zenodo, the IMF and Open-Meteo."""
 
+import hashlib
 import io
 import json
 import random
@@ -70,6 +71,41 @@ class Eia:
             "response": {"total": str(len(rows)), "data": page},
             "request": {"params": query},
         }
+
+
+class Zenodo:
+    """The newest version redirects to its record, which lists its files."""
+
+    def __init__(self, web):
+        self.web, self.checksum = web, None
+        self.name, self.content = "GCB2026v1_MtCO2_flat.csv", web.files["/gcb/GCB_MtCO2_flat.csv"]
+        web.routes["/zenodo/latest"] = lambda request: (301, b"", {"Location": f"{web.url}/zenodo/record"})
+        web.routes["/zenodo/record"] = self.record
+        web.routes["/zenodo/files/"] = lambda request: (200, self.content) if self.name in request.path else (404, b"")
+
+    def record(self, request):
+        checksum = self.checksum or hashlib.md5(self.content).hexdigest()
+        names = [self.name.replace("MtCO2", "percapita"), self.name, self.name.replace(".csv", "_metadata.json")]
+        files = [
+            {
+                "key": name,
+                "checksum": f"md5:{checksum}",
+                "links": {"self": f"{self.web.url}/zenodo/files/{name}/content"},
+            }
+            for name in names
+        ]
+        return 200, {"files": files}
+
+
+class Imf:
+    """Only the newest edition, with no ETag, and a header that differs every time."""
+
+    def __init__(self, web):
+        self.content = web.files["/weo/weo.xml"]
+        web.routes["/imf"] = lambda request: (
+            200,
+            self.content.replace(b"<DataSet", b"<ID>%d</ID><DataSet" % len(web.log)),
+        )
 
 
 class OpenMeteo:

@@ -13,6 +13,7 @@ from climops.alerts.fitting import fitted
 from climops.core.tiers import Scale
 from climops.core.wording import percent, year_spans
 from climops.products.warning import events
+from climops.products.warning.changes import span_changes, year_changes
 from climops.settings import Settings
 from climops.settings.watches import NewRecordWatch, RecordYearWatch, YearAboveWatch
 from climops.store.outbox import Alert
@@ -31,11 +32,15 @@ def levels(values, first=2030, high=0.1, series="World"):
 
 
 def found(old, new, kind=events.LevelRise, settings=SETTINGS):
-    return [event for event in events.compare(old, new, settings, 2031, Scale()).events if isinstance(event, kind)]
+    return [
+        event
+        for event in events.compare(year_changes(old, new, settings, 2031), settings, Scale()).events
+        if isinstance(event, kind)
+    ]
 
 
 def risen(old, new):
-    return sorted(event.change.new.year for event in found(old, new))
+    return sorted(event.change.new.years[0] for event in found(old, new))
 
 
 @given(decades, decades)
@@ -52,11 +57,33 @@ def test_a_year_new_to_the_decade_meets_the_old_last_year(old, newest):
 
 def test_a_rise_gives_the_odds_of_its_new_level_and_says_if_it_is_marginal():
     old, new = levels([1, 1, 2]).assign(p_low=[0.52, 0.52, 0]), levels([2, 2, 3]).assign(p_low=[0.45, 0.42, 0])
-    assert [event.line() for event in found(old, new)] == [
+    assert [event.line().partition(". Growth")[0] for event in found(old, new)] == [
         "World 2031: level 1 -> 2; odds of level 2 or more 48% -> 58%",
         "World 2032: level 2 -> 3; odds of level 3 10% -> 70%",
         "World 2030 (past, forecast): level 1 -> 2; odds of level 2 or more 48% -> 55%; a marginal rise",
     ]
+
+
+def test_a_rise_says_what_its_new_level_means():
+    (rise,) = found(levels([1]), levels([2]).assign(p_low=0.3, q50=0.021, p_falling=0.15, p_peaked=0.02))
+    assert rise.line().endswith(
+        ". Growth +2.1% a year; odds of levels 1/2/3 30%/60%/10%, of falling 15%, of having peaked 2%"
+    )
+
+
+three = st.lists(st.integers(1, 3), min_size=3, max_size=3)
+
+
+@given(three, three, st.integers(0, 1))
+def test_a_span_meets_the_same_part_of_the_decade_before_and_alerts_once(old, new, years_on):
+    def spans(values, first):
+        years = {"first_year": [first, first + 5, first], "last_year": [first + 4, first + 9, first + 9]}
+        return levels(values).drop(columns=["year", "kind"]).assign(**years)
+
+    changes = span_changes(spans(old, 2030), spans(new, 2030 + years_on), SETTINGS)
+    findings = events.compare(changes, SETTINGS, Scale())
+    assert [event.change.slot for event in findings.events] == [f"span {i}" for i in range(3) if new[i] > old[i]]
+    assert events.compare(changes, SETTINGS, Scale(), findings.fired).events == []
 
 
 def test_only_the_world_and_listed_countries_alert():
@@ -127,7 +154,9 @@ def test_a_rise_alerts_again_only_after_its_odds_have_clearly_fallen(path):
 
     fired, was_told = [], False
     for old, new in pairwise(path):
-        findings = events.compare(with_odds(old), with_odds(new), SETTINGS, 2030, Scale(), fired)
+        findings = events.compare(
+            year_changes(with_odds(old), with_odds(new), SETTINGS, 2030), SETTINGS, Scale(), fired
+        )
         assert len(findings.events) == (old < 0.5 < new and not was_told)
         fired, was_told = findings.fired, bool(findings.events) or (was_told and new > 0.4)
 

@@ -6,7 +6,9 @@ import pytest
 from climops.core.history import Eruption, History
 from climops.core.periods import Month
 from climops.models.baselines import plain
-from climops.models.ours import enso, forced, forcing, pooled, scaled
+from climops.models.ours import enso, forced, forcing, scaled
+from climops.models.ours.pooled.habit import robust_filter
+from climops.models.ours.pooled.regression import ridge, student_regression
 from climops.models.ours.regression import regress
 from climops.models.papers.tier_clusters import cluster
 from tests.unit.builders import annual_request
@@ -55,7 +57,7 @@ def test_the_kalman_filter_takes_a_jump_for_a_move_and_keeps_its_slope():
 
 
 def test_the_robust_filter_step_by_step():
-    habit = pooled.robust_filter(np.array([[0.02, np.nan, 0.04, 1.0]]))
+    habit = robust_filter(np.array([[0.02, np.nan, 0.04, 1.0]]))
     first_volatility = (0.04 + 1.25 * 0.02 + 0.002) / 2
     second_volatility = first_volatility + (1.25 * 0.02 + 0.002 - first_volatility) / 3
     capped = 0.03 + 2 * second_volatility / 3  # growth of 100% counts as two volatilities
@@ -66,17 +68,17 @@ def test_the_robust_filter_step_by_step():
     )
 
 
-def test_the_robust_filters_recent_mean_forgets_and_its_long_run_mean_does_not():
-    habit = pooled.robust_filter(np.r_[np.zeros(20), np.full(5, 0.005)][None])
-    assert (habit.mean[0, -1], habit.recent[0, -1]) == pytest.approx((0.001, 0.005 * (1 - 0.85**5)))
+def test_the_robust_filters_recent_mean_forgets_faster_than_its_long_run_mean():
+    habit = robust_filter(np.r_[np.zeros(20), np.full(5, 0.005)][None])
+    assert (habit.mean[0, -1], habit.recent[0, -1]) == pytest.approx((0.005 * (1 - 0.95**5), 0.005 * (1 - 0.8**5)))
 
 
 def test_the_pools_prior_is_worth_thirty_cases_and_its_regression_ignores_outliers(rng):
-    assert pooled.ridge(np.ones((10, 1)), np.full(10, 4.0), np.ones(10), np.zeros(1)) == pytest.approx([1])
+    assert ridge(np.ones((10, 1)), np.full(10, 4.0), np.ones(10), np.zeros(1)) == pytest.approx([1])
     x = rng.normal(size=(5000, 3))
     y = x @ [0.5, 0.2, -0.3] + 0.1 * rng.normal(size=5000)
     y[:100] = 50 * x[:100, 0]
-    assert pooled.student_regression(x, y, np.full(5000, 0.1)) == pytest.approx([0.5, 0.2, -0.3], abs=0.01)
+    assert student_regression(x, y, np.full(5000, 0.1), np.zeros(3)) == pytest.approx([0.5, 0.2, -0.3], abs=0.01)
 
 
 @pytest.mark.parametrize("drift_variance", [0, 2])

@@ -10,7 +10,7 @@ from climops.core.periods import Month
 from climops.models.ours import forced, scaled
 from climops.products import PRODUCTS
 from climops.products.warning import fuels
-from climops.sample import files, world
+from climops.sample import emissions, world
 from climops.skill.hindcast import Hindcast
 from tests.helpers import TODAY, grid_in, read, settings_for
 
@@ -66,9 +66,11 @@ def test_the_grids_seasons_and_weather(history):
 
 def test_the_error_of_the_fuel_accounts(history):
     growth = PRODUCTS["warning"].prepare(history).panels["growth"]
-    countries = fuels.accounts(history.panels["eia"], list(growth.keys.series[1:]), growth.annual[1:]).values()
+    countries = fuels.accounts(
+        history.panels["eia"], list(growth.keys.series[1:]), growth.annual[1:], growth.years
+    ).values()
     assert len(countries) == 4
     for accounts in countries:
         # Each fuel's emissions err independently, in both of the years that a growth rate compares.
-        truth = files.ACCOUNTING_ERROR * np.sqrt(2 * (accounts.shares**2).sum())
+        truth = emissions.ACCOUNTING_ERROR * np.sqrt(2 * (accounts.shares**2).sum())
         assert accounts.spread == pytest.approx(truth, rel=0.35) and abs(accounts.bias) < truth / 2

@@ -1,7 +1,6 @@
 """A blended product whose answer is a table of series and years."""
 
 from collections.abc import Iterator
-from contextlib import nullcontext
 from pathlib import Path
 
 import numpy as np
@@ -12,6 +11,7 @@ from climops.core.csv_files import labelled, read_csv, write_csv
 from climops.core.forecast import QUANTILES, Forecast
 from climops.core.history import History
 from climops.core.panel import Panel
+from climops.core.periods import Month
 from climops.models.request import AnnualRequest
 from climops.products.product import HeadlineT, ProductRun
 from climops.products.shared.blended import BlendedProduct, HindcastRun
@@ -47,21 +47,28 @@ class AnnualProduct(BlendedProduct[HeadlineT, AnnualRequest, Forecast]):
             rows = pd.concat(answers)
             run.write(f"{self.name}_papers.csv", rows[rows.variable == variable] if variable else rows)
 
+    def hindcast_rows(self, ensemble: Ensemble[AnnualRequest], model: str, years: range) -> dict[str, pd.DataFrame]:
+        """One model's rows from one origin, by what their file's name adds to the one that was asked for."""
+        return {"": self.table(ensemble.request, ensemble.forecasts[model].over(years))}
+
     def write_hindcast(self, run: HindcastRun[AnnualRequest]) -> Iterator[pd.DataFrame]:
-        with run.path.open("w", encoding="utf-8") if run.path else nullcontext() as stream:
-            for ensemble, years in run.ensembles():
-                request, origin = ensemble.request, ensemble.request.origin
-                forecasts = {name: forecast.over(years) for name, forecast in ensemble.forecasts.items()}
-                yield run.hindcast.score(request, forecasts)
-                for name in run.models:
-                    if stream and name in forecasts:
-                        rows = self.table(request, forecasts[name])
-                        rows = rows.assign(model=name, origin=origin.year, origin_month=origin.number)
-                        rows = rows.assign(lead=rows.year - origin.year)
-                        write_csv(labelled(rows, simulated=run.simulated), stream, header=not stream.tell())
+        for ensemble, years in run.ensembles():
+            forecasts = {name: forecast.over(years) for name, forecast in ensemble.forecasts.items()}
+            yield run.hindcast.score(ensemble.request, forecasts)
+            for name in run.models:
+                if run.path and name in forecasts:
+                    for suffix, rows in self.hindcast_rows(ensemble, name, years).items():
+                        rows = labelled(_with_origin(rows, name, ensemble.request.origin), simulated=run.simulated)
+                        with run.path.with_stem(run.path.stem + suffix).open("a", encoding="utf-8") as stream:
+                            write_csv(rows, stream, header=not stream.tell())
 
     def verified_rows(self, folder: Path) -> pd.DataFrame:
         return read_csv(folder / self.main_file)
+
+
+def _with_origin(rows: pd.DataFrame, model: str, origin: Month) -> pd.DataFrame:
+    rows = rows.assign(model=model, origin=origin.year, origin_month=origin.number)
+    return rows.assign(lead=rows.year - origin.year) if "year" in rows else rows
 
 
 def annual_request(history: History, target: Panel, last_year: int) -> AnnualRequest | None:

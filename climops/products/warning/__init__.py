@@ -1,22 +1,27 @@
-"""The emissions-growth warning level of the world and each country."""
+"""The emissions-growth warning level of the world, each country, and groups of countries."""
 
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from climops.alerts.events import Comparison, Findings
 from climops.core.forecast import Forecast
 from climops.core.history import History
-from climops.core.tiers import ODDS
-from climops.core.wording import TextTable, percent
+from climops.core.periods import decade_from
+from climops.core.wording import TextTable
 from climops.models.papers import bilstm_svm_rf
 from climops.models.papers.tier_clusters import cluster
 from climops.models.request import AnnualRequest
 from climops.products.product import ProductRun
 from climops.products.shared.annual import AnnualProduct
-from climops.products.warning import events, fuels, section, spec, tables
-from climops.products.warning.headline import WarningHeadline, YearLevel
+from climops.products.warning import estimates, events, scorecard, section, series, spec, tables
+from climops.products.warning.changes import changes_of
+from climops.products.warning.drivers import drivers
+from climops.products.warning.headline import SpanLevel, WarningHeadline, YearLevel
+from climops.products.warning.paths import Paths
 from climops.report.section import ProductView, Section
+from climops.skill.blend import PUBLISHED
 from climops.skill.ensemble import Ensemble
 from climops.skill.hindcast import Hindcast
 from climops.store.notes import ScaleProposal
@@ -26,60 +31,72 @@ class WarningLevels(AnnualProduct[WarningHeadline]):
     name = "warning"
     title = "Warning levels"
     headline_type = WarningHeadline
-    main_file = "warning_levels.csv"
+    main_file = tables.LEVELS_FILE
     spec = spec.SPEC
     needs = ("eia",)
-    settings = ("countries",)
+    uses = ("gcb", "weo", "carbon_monitor")
+    settings = ("countries", "groups")
     uses_scale = True
 
     def prepare(self, history: History) -> History:
-        return history.with_panel("growth", spec.growth(history.panels["eia"]))
+        return series.with_growth(history)
 
     def table(self, request: AnnualRequest, forecast: Forecast) -> pd.DataFrame:
         return tables.levels(request, forecast)
+
+    def hindcast_rows(self, ensemble: Ensemble[AnnualRequest], model: str, years: range) -> dict[str, pd.DataFrame]:
+        """Only the published forecast gets tonnes, a basis and spans, which take most of the time."""
+        request, rows = ensemble.request, super().hindcast_rows(ensemble, model, years)[""]
+        if model != PUBLISHED:
+            return {"": rows.reindex(columns=tables.COLUMNS)}
+        paths, decade = Paths.of(request, ensemble.published, years[-1], request.active), decade_from(years[0])
+        by_year = tables.with_basis(tables.with_emissions(rows, paths), ensemble)
+        if decade[-1] not in years:
+            return {"": by_year}
+        return {"": by_year, "_spans": tables.spans(paths, decade, request.history.scale)}
 
     def write(
         self, run: ProductRun, ensemble: Ensemble[AnnualRequest], hindcast: Hindcast[AnnualRequest]
     ) -> WarningHeadline:
         request, scale = ensemble.request, run.history.scale
-        rows = self.outlook_rows(ensemble, run.decade).astype({"series": str})
-        rows = rows.join(tables.emissions(request, ensemble.published, run.decade[-1]), on=["series", "year"])
+        paths = Paths.of(request, ensemble.published, run.decade[-1], np.ones(len(request.keys), bool))
+        rows = tables.with_basis(tables.with_emissions(self.outlook_rows(ensemble, run.decade), paths), ensemble)
+        spans = tables.spans(paths, run.decade, scale)
         run.write(self.main_file, rows)
+        run.write(tables.SPANS_FILE, spans)
         self.write_papers(run, ensemble)
         run.write("warning_countries.csv", tables.countries(request))
-        series = list(request.keys.series[request.active])
-        drivers = fuels.drivers(request.history.panels["eia"], series, request.target.annual[request.active], scale)
-        if len(drivers):
-            run.write("warning_drivers.csv", drivers)
+        if len(main_fuels := drivers(request, scale)):
+            run.write("warning_drivers.csv", main_fuels)
+        if hindcast.own_scores:
+            run.write(scorecard.FILE, scorecard.summary(pd.concat(hindcast.own_scores)))
 
-        world = rows[rows.series == "World"]
-        unknown = sorted(set(run.settings.countries) - set(series))
+        world, forecast_for = rows[rows.series == "World"], set(request.keys.series[request.active])
+        notes = series.groups_left_out(run.settings.every_group, run.history)
+        for name in sorted(set(run.settings.countries) - forecast_for):
+            notes.append(f"Alerts are asked for on {name}, which has no forecast.")
         return WarningHeadline(
             scale=scale,
+            spans=[SpanLevel(**row) for row in spans[spans.series == "World"].to_dict("records")],
             levels=[YearLevel(**row) for row in world[world.kind == "forecast"].to_dict("records")],
             last_observed=world.year[world.kind == "observed"].max(),
-            estimated_from_fuels=list(world.year[(world.kind == "estimated") & (world.year <= request.last[0])]),
+            estimated_from_fuels=list(world.year[world.basis.str.contains(estimates.FUEL_USE)]),
             paper_dropped=[fuel for fuel in bilstm_svm_rf.FUELS if fuel not in bilstm_svm_rf.fuel_growth(request)],
-            countries=len(series) - 1,
-            notes=[f"Alerts are asked for on {code}, which has no forecast." for code in unknown],
+            countries=len(forecast_for - {"World", *run.history.groups}),
+            notes=notes,
         )
 
     def section(self, view: ProductView, headline: WarningHeadline) -> Section:
         return section.draw(view, headline)
 
     def summary(self, headline: WarningHeadline, decade: range) -> list[str | TextTable]:
-        years = headline.levels
-        rows: list[list[object]] = [["Level", *(year.level for year in years)]]
-        for level, name in enumerate(ODDS, 1):
-            rows.append([f"Odds of {level}", *(percent(getattr(year, name)) for year in years)])
-        return ["World emissions-growth warning level:", TextTable(["", *(year.year for year in years)], rows)]
+        return headline.summary()
 
     def compare(self, comparison: Comparison) -> Findings:
-        old, new = comparison.tables(self.main_file)
-        return events.compare(old, new, comparison.settings, comparison.year, comparison.scale, comparison.fired)
+        return events.compare(changes_of(comparison), comparison.settings, comparison.scale, comparison.fired)
 
     def moved_by_method(self, comparison: Comparison) -> list[str]:
-        return events.moved_by_method(*comparison.tables(self.main_file), comparison.settings)
+        return events.moved_by_method(changes_of(comparison))
 
     def verified_rows(self, folder: Path) -> pd.DataFrame:
         return super().verified_rows(folder).query("series == 'World'")

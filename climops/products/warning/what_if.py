@@ -9,6 +9,7 @@ from climops.core.errors import ClimopsError
 from climops.core.forecast import Forecast, student_shape
 from climops.models.request import AnnualRequest
 from climops.products.warning import fuels, tables
+from climops.products.warning.paths import Paths
 from climops.skill.ensemble import Ensemble
 from climops.sources.providers.eia.carbon import FOSSIL
 
@@ -21,7 +22,9 @@ def scenario(ensemble: Ensemble[AnnualRequest], series: str, growth: FuelGrowth,
     """Up to the decade the published estimates stand. Within it, only the error of the fuel accounts remains."""
     request, published = ensemble.request, ensemble.published
     row = list(request.keys.series).index(series)
-    accounts = fuels.best_accounts(request.history.panels["eia"], series, request.target.annual[row])
+    accounts = fuels.best_accounts(
+        request.history.panels["eia"], series, request.target.annual[row], request.target.years
+    )
     usual = dict(zip(FOSSIL, accounts.recent_growth, strict=True))
     rates = {fuel: _yearly(fuel, growth.get(fuel, usual[fuel]), len(decade)) for fuel in FOSSIL}
 
@@ -32,9 +35,9 @@ def scenario(ensemble: Ensemble[AnnualRequest], series: str, growth: FuelGrowth,
         published.periods
     )
     forecast = published.overruled(assumed)
-    rows = tables.levels(request, forecast.only(np.isfinite(assumed.centre))).astype({"series": str})
-    rows = rows.join(tables.emissions(request, forecast, decade[-1]), on=["series", "year"])
-    return rows.assign(kind="what-if", **rates)
+    rows = tables.levels(request, forecast.only(np.isfinite(assumed.centre)))
+    paths = Paths.of(request, forecast, decade[-1], (request.keys.series == series).to_numpy())
+    return tables.with_emissions(rows, paths).assign(kind="what-if", basis="what-if", **rates)
 
 
 def co2_growth(shares: np.ndarray, rates: np.ndarray) -> np.ndarray:

@@ -1,10 +1,12 @@
 """Tables as people save them: any common encoding, separator, title lines, number and date spelling."""
 
 import csv
+import gzip
 import io
 import re
 import unicodedata
 import zipfile
+import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from itertools import islice
@@ -42,14 +44,31 @@ def members(path: Path) -> Iterator[Iterator[IO[bytes]]]:
             if any(member.filename == "[Content_Types].xml" for member in inside):
                 raise UnreadableError("it is a workbook; save the sheet as CSV")
             size = sum(member.file_size for member in inside)
-            if size > min(MAX_UNPACKED_BYTES, 10**7 + MAX_PACKING_RATIO * path.stat().st_size):
+            if size > _most_unpacked(path.stat().st_size):
                 raise UnreadableError(f"the archive would unpack to {size / 1e6:,.0f} MB, over the limit")
             yield (archive.open(member) for member in inside)
     except zipfile.BadZipFile as error:
         raise UnreadableError(f"the archive is damaged or cut short ({error})") from None
 
 
+def _most_unpacked(packed_bytes: int) -> int:
+    return min(MAX_UNPACKED_BYTES, 10**7 + MAX_PACKING_RATIO * packed_bytes)
+
+
+def _gunzip(data: bytes) -> bytes:
+    limit = _most_unpacked(len(data))
+    try:
+        unpacked = gzip.GzipFile(fileobj=io.BytesIO(data)).read(limit + 1)
+    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+        raise UnreadableError(f"the archive is damaged or cut short ({error})") from None
+    if len(unpacked) > limit:
+        raise UnreadableError(f"the archive would unpack to over the limit of {limit / 1e6:,.0f} MB")
+    return unpacked
+
+
 def decode(data: bytes) -> str:
+    if data.startswith(b"\x1f\x8b"):
+        data = _gunzip(data)
     if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         raise UnreadableError("it is a workbook or an archive; save the table as CSV")
     encodings = ["utf_8", "utf_16", "cp1252"]

@@ -57,4 +57,5 @@ SOURCE = Source(
         rules.within(0, 30, "°C"),
         near_earlier_years(3, "°C"),
     ),
+    restricts_commercial_use=True,
 )

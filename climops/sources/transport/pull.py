@@ -16,6 +16,7 @@ import tenacity
 from climops import __version__
 from climops.core.errors import ProviderError
 from climops.core.files import RawFile
+from climops.core.hashing import short_hash
 from climops.settings import Settings
 
 TRIES = 4
@@ -75,11 +76,21 @@ class Pull:
 
     def distrust_hints(self) -> bool:
         """A provider's update marker can stall, so overdue data is asked for anyway, once a week."""
-        last = date.fromisoformat(self.memo.get("asked", "0001-01-01"))
-        return self.refresh or (self.overdue and (self.today - last).days >= RECHECK_DAYS)
+        return self.refresh or (self.overdue and self._days_since_asked() >= RECHECK_DAYS)
+
+    def was_asked_lately(self) -> bool:
+        """For a provider with no update marker, which is asked once a week. A refused answer does not count."""
+        is_in_use = self.memo.get("answer") == self.files_hash()
+        return is_in_use and not self.refresh and self._days_since_asked() < RECHECK_DAYS
 
     def note_asked(self) -> None:
-        self.memo["asked"] = self.today.isoformat()
+        self.memo |= {"asked": self.today.isoformat(), "answer": self.files_hash()}
+
+    def files_hash(self) -> str:
+        return short_hash(sorted(file.sha256 for file in self.files.values()))
+
+    def _days_since_asked(self) -> int:
+        return (self.today - date.fromisoformat(self.memo.get("asked", "0001-01-01"))).days
 
     def retrying(self) -> tenacity.Retrying:
         """Retries for passing faults, honouring `Retry-After` and never sleeping past the deadline."""

@@ -48,6 +48,11 @@ def beside(table: pd.DataFrame, last_good: pd.DataFrame | None, *, may_drop_seri
     return rows.sort_values(tidy.KEY, ignore_index=True)
 
 
+def with_opinion(rows: pd.DataFrame, other: pd.DataFrame | None) -> pd.DataFrame:
+    """Add another source's value for each row, if there is one."""
+    return rows if other is None else rows.assign(opinion=tidy.matched(rows, other, tidy.KEY)[0])
+
+
 def extremes(series: pd.Series, measure: pd.Series) -> np.ndarray:
     return measure.groupby(series).agg(["min", "max"]).to_numpy().ravel()
 

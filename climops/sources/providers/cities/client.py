@@ -34,6 +34,8 @@ def fetch(pull: Pull) -> None:
         provider, download, suffix = readers.CDS, partial(_from_cds, dataset), ".nc"
         months_a_request = CDS_MONTHS
         newest = Month.last_ended(dataset.newest_day())  # a local month can end on the next UTC day
+    elif pull.settings.commercial_use:
+        raise NotConfiguredError("Open-Meteo's free service is not for commercial use; set CLIMOPS_CDS_KEY")
     else:
         provider, download, suffix = readers.OPEN_METEO, partial(_from_open_meteo, pull), ".json"
         months_a_request = OPEN_METEO_MONTHS

@@ -1,14 +1,12 @@
 """EIA international energy statistics: CO2 emissions and energy use, for the world and countries."""
 
 from climops.sources.providers.eia import against_use, checks
+from climops.sources.providers.eia.checks import WORLD_CO2, WORLD_MEGATONNES
 from climops.sources.providers.eia.client import fetch
 from climops.sources.providers.eia.readers import combine, read
 from climops.sources.source import Source
 from climops.sources.validation import rules
 from climops.sources.validation.rules import Scope
-
-WORLD_CO2 = "series == 'World' and variable == 'co2'"
-WORLD_MEGATONNES = 10_000, 100_000
 
 SOURCE = Source(
     name="eia",
@@ -21,14 +19,7 @@ SOURCE = Source(
     read=read,
     combine=combine,
     rules=(
-        rules.Rule(
-            "Years of world CO2",
-            lambda rows: (rows.eval(WORLD_CO2) & rows.value.between(*WORLD_MEGATONNES)).sum(),
-            10,
-            None,
-            "it has {measure:.0f} years of world CO2 emissions in million tonnes (INTL.4008-8-WORL-MMTCD.A); at "
-            "least 10 are needed",
-        ),
+        checks.has_the_world("INTL.4008-8-WORL-MMTCD.A"),
         rules.gaps_up_to(0, only=WORLD_CO2),
         # Every release withdraws a few figures for small countries.
         rules.keeps_history(share=0.01),
@@ -46,4 +37,5 @@ SOURCE = Source(
         against_use.FITS_FUEL_USE,
     ),
     leading="co2",
+    second_opinion="gcb",
 )

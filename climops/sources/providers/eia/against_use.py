@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from climops.core.wording import listed
 from climops.sources.providers.eia.carbon import FOSSIL, USUAL_SHARES
 from climops.sources.providers.eia.checks import CO2, Table, log
 from climops.sources.validation.outliers import median
@@ -19,6 +20,8 @@ WORLD_TOLERANCE, UNCHECKED_TOLERANCE, FUEL_TOLERANCE = 0.035, 0.07, 0.07
 # Countries' accounts are looser. After ten years, one may miss by a multiple of its worst miss so far, and always by
 # 10%. Real misses reach 16 times the worst before them.
 MIN_YEARS, TIMES_THE_WORST, COUNTRY_TOLERANCE = 10, 25, 0.10
+TIMES_THE_USUAL, OPINION_YEARS = 3, 20  # chosen by eye
+NAMES_SHOWN = 5
 SLACK_A_YEAR, MOST_SLACK = 0.005, 0.02  # added for each year in a row that is held back
 
 
@@ -107,7 +110,8 @@ def _ratio(values: np.ndarray, base: np.ndarray) -> np.ndarray:
 def _with_the_world(table: Table, found: Verdicts) -> np.ndarray:
     """`[series, year]`: the countries that add up to a world figure that is wrong, so that some of them are too.
 
-    A country is spared if its own fuel use confirms it, or if the world's figure was revised and its own was not.
+    A country is spared if its own fuel use or the second opinion confirms it, or if the world's figure was revised and
+    its own was not.
     """
     total, is_world = table.get("co2"), table.is_world
     if not is_world.any():
@@ -117,11 +121,21 @@ def _with_the_world(table: Table, found: Verdicts) -> np.ndarray:
     sides_with_co2 = np.abs(growth - found.reported[world]) < np.abs(growth - np.nan_to_num(found.implied[world]))
     add_up = found.wrong_co2[world] & sides_with_co2
     is_confirmed = np.abs(found.reported - found.implied) < WORLD_TOLERANCE
+    is_confirmed |= _opinion_agrees(table)
     revised = table.is_revised("co2")
     held = add_up & ~is_confirmed & ~(revised[world] & ~revised) & ~is_world[:, None]
     for year in np.flatnonzero(add_up[1:]) + 1:  # fuel use confirms only the growth, not the step that it builds on
         held[:, year] |= held[:, year - 1]
     return held
+
+
+def _opinion_agrees(table: Table) -> np.ndarray:
+    """`[series, year]`: where growth misses the second opinion by under thrice the usual, or 3.5 points."""
+    if "opinion" not in table.rows:
+        return np.zeros((len(table.series), len(table.years)), bool)
+    miss = np.abs(np.diff(log(table.get("co2")) - log(table.get("co2", "opinion")), prepend=np.nan))
+    usual = pd.DataFrame(miss.T).rolling(OPINION_YEARS, min_periods=1).mean().shift().to_numpy().T
+    return miss < np.fmax(TIMES_THE_USUAL * usual, WORLD_TOLERANCE)
 
 
 def _joint_growth(countries: np.ndarray, is_sound: np.ndarray) -> np.ndarray:
@@ -149,8 +163,11 @@ def _reason(table: Table, found: Verdicts, with_the_world: np.ndarray, year: int
     rows = sorted(np.flatnonzero(found.wrong_co2[:, year]), key=lambda row: table.series[row] != "World")
     if rows:
         names = [str(table.series[row]).replace("World", "the world") for row in rows]
-        others = int((with_the_world[:, year] & ~found.wrong_co2[:, year]).sum())
-        whose = ", ".join(names) + (f" and the {others} countries that add up to it" if others else "")
+        others = pd.Series(table.get("co2")[:, year], table.series)[with_the_world[:, year] & ~found.wrong_co2[:, year]]
+        whose = ", ".join(names)
+        if len(others):
+            largest = listed(list(others.sort_values(ascending=False).index), NAMES_SHOWN)
+            whose += f" and the countries in it that nothing else confirms ({largest})"
         reported, implied = found.reported[rows[0], year], found.implied[rows[0], year]
         against = f"while coal, oil and gas use imply {implied:+.1%}"
         if np.isnan(implied):

@@ -16,6 +16,8 @@ from climops.sources.validation.outliers import Departures, departures, median
 from climops.sources.validation.rules import Rule, Scope, by_series
 
 CO2 = ("co2", *(f"co2_{fuel}" for fuel in FOSSIL))  # the total, and then its parts
+WORLD_CO2 = "series == 'World' and variable == 'co2'"
+WORLD_MEGATONNES = 10_000, 100_000
 # The factors by which a figure may differ from the years before: any of the world's, and the CO2 of a large and of a
 # small country. Real ones reach 1.13, 1.7 and 14.
 WORLD_JUMP, LARGE_JUMP, SMALL_JUMP = 1.25, 3, 30
@@ -75,6 +77,14 @@ class Table:
 def log(values: np.ndarray) -> np.ndarray:
     """NaN where a value is not positive."""
     return np.log(np.where(values > 0, values, np.nan))
+
+
+def has_the_world(named: str) -> Rule:
+    def years(rows: pd.DataFrame) -> int:
+        return (rows.eval(WORLD_CO2) & rows.value.between(*WORLD_MEGATONNES)).sum()
+
+    fault = f"it has {{measure:.0f}} years of world CO2 emissions in million tonnes ({named}); at least 10 are needed"
+    return Rule("Years of world CO2", years, 10, None, fault)
 
 
 def _unit_revision(rows: pd.DataFrame) -> pd.Series:

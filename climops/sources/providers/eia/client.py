@@ -6,7 +6,6 @@ from typing import Any
 
 from climops.core.errors import ProviderError
 from climops.core.files import RawFile
-from climops.core.hashing import short_hash
 from climops.sources.providers.eia.readers import CODES
 from climops.sources.transport.pull import Pull, RefusedError
 
@@ -23,7 +22,7 @@ def fetch(pull: Pull) -> None:
         marker = None  # only a hint: without it, ask for the data itself
 
     def state() -> list[object]:
-        return [marker, bool(settings.eia_key), short_hash(sorted(file.sha256 for file in pull.files.values()))]
+        return [marker, bool(settings.eia_key), pull.files_hash()]
 
     if marker and pull.memo.get("state") == state() and not pull.distrust_hints():
         return
