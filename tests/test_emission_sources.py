@@ -50,7 +50,7 @@ def test_gcb_is_found_under_each_new_name_and_checked_against_its_checksum(pull,
     assert pull("gcb")["files"] == [zenodo.name]
 
 
-def test_every_edition_of_the_imfs_is_archived_and_it_is_asked_once_a_week(pull, providers, monkeypatch):
+def test_every_edition_of_the_imfs_is_archived_and_it_is_asked_once_a_week(pull, providers, settings, monkeypatch):
     newest, year = providers.imf.content, date.today().year - 2
     providers.imf.content = emissions.weo(World(0, year), 4, date(year, 5, 1)).encode()
     assert pull("weo")["files"] == [f"weo-{year}-04.xml"]
@@ -60,6 +60,8 @@ def test_every_edition_of_the_imfs_is_archived_and_it_is_asked_once_a_week(pull,
     after = pull("weo")
     assert after["state"] == "ok" and len(after["files"]) == 2
     assert not pull("weo")["new"] and len(providers.asked("/imf")) == 3
+    releases.in_use(Home(settings.home), "weo").files[0].path.unlink()
+    assert pull("weo", refresh=True)["files"] == after["files"][1:]
 
 
 def test_a_refused_edition_stays_out_of_the_archive_and_is_asked_for_again(pull, providers):

@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from climops.core.hashing import file_hash
+
 
 @dataclass(frozen=True)
 class RawFile:
@@ -15,6 +17,9 @@ class RawFile:
     sha256: str
     path: Path
     meta: Mapping[str, Any] = field(default_factory=dict)
+
+    def is_intact(self) -> bool:
+        return self.path.exists() and file_hash(self.path) == self.sha256
 
 
 @dataclass(frozen=True)

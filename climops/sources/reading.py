@@ -12,7 +12,6 @@ import pandas as pd
 from climops.core import tidy
 from climops.core.errors import DamagedCopyError, UnreadableError
 from climops.core.files import RawFile, Release
-from climops.core.hashing import file_hash
 from climops.core.periods import Month, Step
 from climops.core.versions import reader_version
 from climops.sources.source import Source
@@ -94,7 +93,7 @@ def _computed(key: list[object], compute: Callable[[], Any]) -> Any:
 
 
 def _parse(read: Read, file: RawFile) -> pd.DataFrame:
-    if not file.path.exists() or file_hash(file.path) != file.sha256:
+    if not file.is_intact():
         raise DamagedCopyError(
             f"{file.name}: the stored copy {file.path} is missing or damaged; supply it again, or run with --refresh"
         )

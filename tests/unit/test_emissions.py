@@ -58,18 +58,27 @@ def four_paths():
 
 
 def test_a_peak_is_the_highest_year_of_the_whole_path(four_paths):
-    assert list(four_paths.odds_peaked()[0]) == [0, 0, *[0.25] * 5, *[0.5] * 5]
+    assert list(four_paths.odds_peaked()[0]) == pytest.approx([0, 0, *[0.25] * 5, *[0.5] * 5], abs=0.001)
+
+
+def test_counted_odds_are_certain_only_where_the_record_settles_them(four_paths):
+    falling = replace(four_paths, growth=four_paths.growth[..., :1], tonnes=four_paths.tonnes[..., :1])
+    assert list(falling.odds_peaked()[0, :3]) == pytest.approx([0, 0, 0.9995])
+    spans = tables.spans(falling, range(2030, 2040), Scale())
+    np.testing.assert_allclose(
+        spans[["p_low", "p_medium", "p_high", "p_falling"]], [[0.999, 0.0005, 0.0005, 0.9995]] * 3
+    )
 
 
 def test_a_span_has_the_level_and_odds_of_its_mean_growth(four_paths):
     spans = tables.spans(four_paths, range(2030, 2040), Scale())
     columns = ["first_year", "last_year", "level", "p_low", "p_medium", "p_high", "mean", "p_falling", "p_peaked"]
     expected = [
-        [2030, 2034, 1, 0.5, 0.25, 0.25, 0.0075, 0.5, 0.25],
-        [2035, 2039, 1, 0.5, 0, 0.5, 0.0025, 0.5, 0.5],
-        [2030, 2039, 1, 0.5, 0.25, 0.25, 0.005, 0.5, 0.25],
+        [2030, 2034, 2, 0.5, 0.25, 0.25, 0.0075, 0.5, 0.25],
+        [2035, 2039, 2, 0.5, 0, 0.5, 0.0025, 0.5, 0.5],
+        [2030, 2039, 2, 0.5, 0.25, 0.25, 0.005, 0.5, 0.25],
     ]
-    np.testing.assert_allclose(spans[columns], expected)
+    np.testing.assert_allclose(spans[columns], expected, atol=0.0006)
 
 
 @pytest.fixture

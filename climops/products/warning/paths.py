@@ -10,6 +10,7 @@ from climops.models.request import AnnualRequest
 
 STEEPEST_FALL = -0.99  # a path that reached zero could never recover
 SPAN_YEARS = 5
+LEAST_ODDS = 0.0005  # half a draw
 
 
 def spans_of(decade: range) -> list[range]:
@@ -50,7 +51,13 @@ class Paths:
         peak = np.where(is_a_record, earlier.shape[1] + later.argmax(axis=1), earlier.argmax(axis=1, keepdims=True))
         year_count = earlier.shape[1] + len(self.years)
         odds_of_peak = np.array([np.bincount(draws, minlength=year_count) for draws in peak]) / peak.shape[1]
-        return odds_of_peak.cumsum(axis=1) - odds_of_peak
+        is_possible = np.arange(year_count) > earlier.argmax(axis=1, keepdims=True)
+        return np.where(is_possible, never_certain(odds_of_peak.cumsum(axis=1) - odds_of_peak), 0)
+
+
+def never_certain(odds: np.ndarray, outcomes: int = 2) -> np.ndarray:
+    """What no draw shows can still happen. The odds of all `outcomes` still add up to 1."""
+    return LEAST_ODDS + (1 - outcomes * LEAST_ODDS) * odds
 
 
 def compounded(before: np.ndarray, observed: np.ndarray, growth: np.ndarray) -> np.ndarray:

@@ -13,7 +13,7 @@ from climops.models.ours.pooled.economy import Economy
 from climops.models.request import AnnualRequest
 from climops.products.shared.annual import forecast_rows
 from climops.products.warning import estimates
-from climops.products.warning.paths import Paths, quantiles, spans_of
+from climops.products.warning.paths import Paths, never_certain, quantiles, spans_of
 from climops.products.warning.spec import MIN_YEARS, TINY_MEGATONNES, megatonnes
 from climops.skill.ensemble import Ensemble
 from climops.sources.providers.cities.places import country_names
@@ -76,8 +76,10 @@ def spans(paths: Paths, decade: range, scale: Scale) -> pd.DataFrame:
         draws = paths.mean_growth(span).astype(float)
         columns = {"series": paths.series, "first_year": span[0], "last_year": span[-1]}
         bands = dict(zip(QUANTILES, quantiles(draws, list(QUANTILES.values())).T, strict=True))
-        meaning = {"p_falling": (draws < 0).mean(axis=1), "p_peaked": peaked[:, span[0] - paths.years.stop]}
-        figures = _level_and_odds(scale.counted_odds(draws)) | {"mean": draws.mean(axis=1)} | bands | meaning
+        meaning = {"p_falling": never_certain((draws < 0).mean(axis=1))}
+        meaning["p_peaked"] = peaked[:, span[0] - paths.years.stop]
+        odds = never_certain(scale.counted_odds(draws), len(ODDS))
+        figures = _level_and_odds(odds) | {"mean": draws.mean(axis=1)} | bands | meaning
         tables.append(pd.DataFrame(columns | figures))
     return pd.concat(tables).sort_index(kind="stable").dropna(subset="mean").reset_index(drop=True)
 

@@ -33,16 +33,14 @@ def fetch(pull: Pull) -> None:
     if entry is None:
         raise ProviderError(f"the newest record at Zenodo has no file that ends in {FILE_ENDING}")
     file = pull.files.get(entry["key"])
-    if pull.refresh or file is None or _checksum(file) != entry["checksum"]:
+    if pull.refresh or file is None or not file.is_intact() or _checksum(file) != entry["checksum"]:
         file = pull.keep(pull.download(entry["links"]["self"])[0], entry["key"], {})
     if _checksum(file) != entry["checksum"]:
         raise ProviderError(f"{file.name} does not have the checksum that Zenodo gives for it")
     pull.replace(file)
 
 
-def _checksum(file: RawFile) -> str | None:
-    if not file.path.exists():
-        return None
+def _checksum(file: RawFile) -> str:
     return f"md5:{hashlib.md5(file.path.read_bytes(), usedforsecurity=False).hexdigest()}"
 
 

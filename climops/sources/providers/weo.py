@@ -36,7 +36,7 @@ def fetch(pull: Pull) -> None:
     held = pull.files.get(name)
     # Every answer has a new header, so only its figures can tell that nothing has changed.
     if held is None or pull.refresh or not read(held).equals(figures):
-        pull.files[name] = pull.keep(path, name, {})
+        pull.archive(path, name)
     pull.note_asked()
 
 

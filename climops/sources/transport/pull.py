@@ -157,5 +157,11 @@ class Pull:
         self.memo["seen"][name] = {"url": url, "sha256": file.sha256, "conditions": conditions}
         return file
 
+    def archive(self, path: Path, name: str) -> None:
+        """Add an edition to those that we hold. None can be fetched again, so a refresh drops a damaged one."""
+        if self.refresh:
+            self.replace(*(file for file in self.files.values() if file.is_intact()))
+        self.files[name] = self.keep(path, name, {})
+
     def replace(self, *files: RawFile) -> None:
         self.files = {file.name: file for file in files}

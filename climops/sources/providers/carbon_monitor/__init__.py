@@ -19,8 +19,7 @@ def fetch(pull: Pull) -> None:
     if means.empty:
         raise UnreadableError("the download holds no whole month")
     path.write_text(readers.as_archive(means), encoding="utf-8")
-    name = f"to-{Month(means.index.max()).label}.csv"
-    pull.files[name] = pull.keep(path, name, {})
+    pull.archive(path, f"to-{Month(means.index.max()).label}.csv")
     pull.note_asked()
 
 
