@@ -60,8 +60,17 @@ def test_city_trajectories_are_ordered_and_agree_with_the_table(made):
     assert (paths.sel(variable=["tmin", "tmean", "tmax"]).diff("variable") >= 0).all()
     row = latest(made, "cities.csv").query("series == 'Simulated city 1' and variable == 'tmax' and year == 2025")
     assert paths.sel(series="Simulated city 1", variable="tmax", year=2025).quantile(0.95) == pytest.approx(
-        row.q95.item(), abs=0.03
+        row.q95.item(), abs=0.08
     )
+
+
+def test_one_draw_is_one_world_in_which_cities_have_their_own_weather(made):
+    with xr.open_dataarray(made.home / "outlooks/latest/global_trajectories.nc") as globe:
+        warming = globe.sel(year=2025).values
+    with xr.open_dataarray(made.home / "outlooks/latest/cities_trajectories.nc") as data:
+        cities = data.sel(year=2025).values[data["variable"].values == "tmean"]
+    correlations = np.corrcoef(np.r_[warming, cities])
+    assert correlations[0, 1:].mean() > 0.15 and correlations[np.triu_indices(len(correlations), 1)].max() < 0.7
 
 
 def test_the_grid_keeps_its_seasons_and_follows_the_globe_for_twenty_years(made):

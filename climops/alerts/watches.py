@@ -37,6 +37,8 @@ class OddsCrossed(Event):
     above: float | None
     old_odds: float
     odds: float
+    record: float
+    record_year: int
 
     @property
     def heading(self) -> str:
@@ -52,7 +54,9 @@ class OddsCrossed(Event):
 
     def line(self) -> str:
         when = f"{self.year} (past, not fully observed)" if self.is_past else self.year
-        return f"{self.place}, {when}: odds of {_outcome(self.above)} {percent(self.old_odds)} -> {percent(self.odds)}"
+        record = f"; the record is {self.record:.2f} °C, in {self.record_year}" if self.above is None else ""
+        odds = f"{percent(self.old_odds)} -> {percent(self.odds)}"
+        return f"{self.place}, {when}: odds of {_outcome(self.above)} {odds}{record}"
 
 
 @dataclass(frozen=True)
@@ -120,7 +124,8 @@ def compare_temperatures(comparison: Comparison, title: str, years_file: str, od
     settings = comparison.settings
     watches: list[OddsWatch] = [*settings.watches_of(YearAboveWatch), *settings.watches_of(RecordYearWatch)]
     old_odds, new_odds = comparison.tables(odds_file)
-    crossed, fired = crossings(old_odds, new_odds, watches, comparison.fired)
+    own = [watch for watch in watches if watch in settings.watches]
+    crossed, fired = crossings(old_odds, new_odds, watches, comparison.fired, own)
     events: list[Event] = [
         OddsCrossed(
             product=title,
@@ -130,10 +135,11 @@ def compare_temperatures(comparison: Comparison, title: str, years_file: str, od
             above=None if pd.isna(row.above) else row.above,
             old_odds=row.old_odds,
             odds=row.odds,
+            record=row.record,
+            record_year=row.record_year,
         )
         for row in crossed.itertuples()
     ]
-    own = [watch for watch in watches if watch in settings.watches]
     standing, seen = already_true(new_odds, crossed, own, comparison.fired)
 
     old, new = comparison.tables(years_file)
@@ -154,14 +160,21 @@ def watched(table: pd.DataFrame, watch: TemperatureWatch) -> pd.Series:
 
 
 def crossings(
-    old: pd.DataFrame, new: pd.DataFrame, watches: Iterable[OddsWatch], fired: Collection[str]
+    old: pd.DataFrame,
+    new: pd.DataFrame,
+    watches: Iterable[OddsWatch],
+    fired: Collection[str],
+    own: Collection[OddsWatch] = (),
 ) -> tuple[pd.DataFrame, list[str]]:
-    """The odds that have just passed a watch's threshold, and the marks of all that now count as fired."""
+    """The odds that have just passed a watch's threshold, and the marks of all that now count as fired.
+
+    Only a user's `own` watches fire on a stale series.
+    """
     both = side_by_side(old, new, [*SERIES, "event", "above"], "first_year")
     crossed, marks = pd.Series(False, both.index), set()
     for watch in watches:
         rows = _rows_of(both, watch)
-        rows = rows[rows.odds > watch.odds - REARM]
+        rows = rows[(rows.odds > watch.odds - REARM) & (~rows.stale | (watch in own))]
         mark = _marks(rows, watch)
         is_over = rows.odds > watch.odds
         was_over = mark.isin(fired) | (rows.old_odds > watch.odds)

@@ -23,6 +23,29 @@ def student_shape(degrees_of_freedom: float) -> np.ndarray:
 
 
 @dataclass(frozen=True)
+class Shocks:
+    """Standard normal values. `common` is `[series or 1, 1, draw]`, and `passing` is `[series or 1, period, draw]`."""
+
+    common: np.ndarray
+    passing: np.ndarray
+
+    @classmethod
+    def quasi_random(cls, periods: int, draws: int) -> Self:
+        """For one series. Odds from 1,024 draws are good to about a point."""
+        from scipy.stats import qmc
+
+        shocks = ndtri(qmc.Sobol(periods + 1, rng=0).random(draws).T).astype("float32")[None]
+        return cls(shocks[:, :1], with_memory(shocks[:, 1:]))
+
+
+def with_memory(shocks: np.ndarray) -> np.ndarray:
+    """Turn `[series, period, draw]`, in place, into an AR(1) process of the same variance."""
+    for step in range(1, shocks.shape[1]):
+        shocks[:, step] = PASSING_MEMORY * shocks[:, step - 1] + (1 - PASSING_MEMORY**2) ** 0.5 * shocks[:, step]
+    return shocks
+
+
+@dataclass(frozen=True)
 class Forecast:
     """A value is `centre + scale * shape(z)` for a standard normal `z`.
 
@@ -74,20 +97,14 @@ class Forecast:
             z = np.array([np.interp(row, shape, NORMAL_SCORES) for row, shape in zip(z, shapes, strict=True)])
         return ndtr(z)
 
-    def trajectories(self, count: int = 1024, seed: int = 0) -> np.ndarray:
-        """`[series, period, draw]`, from `z[t] = √lasting * common + √(1 - lasting) * passing[t]`.
+    def trajectories(self, count: int = 1024) -> np.ndarray:
+        """`paths` for using each series on its own. All share their shocks, so never add up or count across series."""
+        return self.paths(Shocks.quasi_random(len(self.periods), count))
 
-        `passing` is an AR(1) process. All series share their shocks, so use each series on its own. The shocks
-        are quasi-random, which makes odds from 1,024 draws good to about a point.
-        """
-        from scipy.stats import qmc
-
-        shocks = ndtri(qmc.Sobol(len(self.periods) + 1, rng=seed).random(count).T).astype("float32")
-        common, passing = shocks[0], shocks[1:]
-        for step in range(1, len(passing)):
-            passing[step] = PASSING_MEMORY * passing[step - 1] + (1 - PASSING_MEMORY**2) ** 0.5 * passing[step]
+    def paths(self, shocks: Shocks) -> np.ndarray:
+        """`[series, period, draw]`, from `z[t] = √lasting * common + √(1 - lasting) * passing[t]`."""
         lasting = self.lasting[..., None].astype("float32")
-        paths = np.sqrt(lasting) * common + np.sqrt(1 - lasting) * passing
+        paths = np.sqrt(lasting) * shocks.common + np.sqrt(1 - lasting) * shocks.passing
         if self.shape is not None:
             shapes = np.broadcast_to(self.shape, (len(paths), len(NORMAL_SCORES)))
             paths = np.array([np.interp(z, NORMAL_SCORES, shape) for z, shape in zip(paths, shapes, strict=True)])

@@ -97,7 +97,11 @@ def test_a_sharp_jump_in_the_odds_of_level_3():
 
 def odds(value, event="record_year", above=None, series="World", variable="warming"):
     columns = ["series", "variable", "event", "above", "first_year", "odds"]
-    return pd.DataFrame([(series, variable, event, above, 2030, value)], columns=columns).astype({"above": float})
+    return (
+        pd.DataFrame([(series, variable, event, above, 2030, value)], columns=columns)
+        .astype({"above": float})
+        .assign(stale=False)
+    )
 
 
 @given(st.lists(st.sampled_from([0.1, 0.39, 0.45, 0.5, 0.51, 0.9]), min_size=2, max_size=8))
@@ -107,6 +111,12 @@ def test_a_watch_fires_once_until_its_odds_have_clearly_fallen(path):
         crossed, fired = watches.crossings(odds(old), odds(new), [RecordYearWatch()], fired)
         assert len(crossed) == (is_armed and new > 0.5)
         is_armed = new < 0.4 or (is_armed and new <= 0.5)
+
+
+def test_only_a_users_own_watch_fires_on_a_stale_series():
+    old, new = (odds(value).assign(stale=True) for value in (0.1, 0.9))
+    watch = RecordYearWatch()
+    assert [len(watches.crossings(old, new, [watch], [], own)[0]) for own in ([], [watch])] == [0, 1]
 
 
 def test_a_watch_keeps_to_its_place_variable_and_threshold():

@@ -87,6 +87,6 @@ def test_a_model_that_fails_or_is_only_scored_does_not_move_the_blend():
         CheapModel("broken", "", lambda request: 1 / 0): 1,
         CheapModel("hungry", "", lambda request: forecast(YEAR, 9), needs=("co2",)): 1,
     }
-    ensemble = assemble(REQUEST, priors, {}, Ledger((), 10), lambda request, forecast: True)
+    ensemble = assemble(REQUEST, priors, {}, Ledger((), 10), REQUEST.origin, lambda request, forecast: True)
     assert ensemble.published.centre.item() == 1 and set(ensemble.forecasts) == {"sound", "scored", "published"}
     assert "ZeroDivisionError" in ensemble.left_out["broken"] and ensemble.left_out["hungry"] == "there is no co2 data"

@@ -43,9 +43,22 @@ def test_each_event_is_about_its_own_years():
         ("any_year_above", 2030, 2034): 0.274,
         ("any_record", 2030, 2034): 0.274,
         ("mean_above", 2030, 2034): 0.212,
+        ("any_year_above", 2030, 2039): 0.460,
+        ("any_record", 2030, 2039): 0.460,
+        ("mean_above", 2030, 2039): 0.291,
     }
     assert odds[list(expected)].to_dict() == pytest.approx(expected, abs=0.003)
-    assert len(odds) == 23 and means["mean"][0] == pytest.approx(0.45, abs=0.003)
+    assert len(odds) == 26 and means["mean"][0] == pytest.approx(0.45, abs=0.003)
+
+
+@pytest.mark.parametrize(("last_observed", "is_stale", "odds"), [(2027, True, 0.5), (2028, False, 0.001)])
+def test_a_stale_series_has_only_its_known_record_to_beat(last_observed, is_stale, odds):
+    years = range(2020, DECADE.stop)
+    observed = np.where(np.array(years) == 2021, 1.0, 0.0)
+    record = forecast(years, np.where(np.array(years) == 2029, 99, 1))  # 2029 is not observed, and is far warmer
+    record = record.given(np.where(np.array(years) <= last_observed, observed, np.nan)[None])
+    row = odds_and_means(KEYS, record, DECADE, {}).events.query("event == 'record_year' and first_year == 2030").iloc[0]
+    assert (row.record, row.record_year, row.stale, row.odds) == (1, 2021, is_stale, pytest.approx(odds, abs=0.005))
 
 
 def test_odds_are_never_certain():

@@ -15,6 +15,7 @@ from climops.models.request import AnnualRequest
 from climops.products.cities import section, variables
 from climops.products.cities.headline import CitiesHeadline
 from climops.products.cities.spec import SPEC
+from climops.products.cities.together import joint_shocks
 from climops.products.global_mean import GlobalMean
 from climops.products.product import ProductRun
 from climops.products.shared import odds, trajectories
@@ -62,7 +63,7 @@ class Cities(AnnualProduct[CitiesHeadline]):
         events, decade_means = odds.odds_and_means(keys, record, decade, _thresholds(keys, run.settings))
         run.write(ODDS_FILE, events)
         ahead = record.over(decade)
-        paths = trajectories.trajectories(keys, ahead, trajectories.draws_to_save(ahead))
+        paths = trajectories.trajectories(keys, ahead, joint_shocks(request, ahead, trajectories.draws_to_save(ahead)))
         paths.values[triples] = np.sort(paths.values[triples], axis=1)
         trajectories.save(paths, run.folder / "cities_trajectories.nc", simulated=run.simulated)
 

@@ -36,11 +36,12 @@ def _charts(view: ProductView, overview: pd.DataFrame) -> dict[str, list[dict[st
     cities = overview.series.unique()[:CHARTED]
     years, odds = view.table("cities.csv"), view.table("cities_odds.csv")
     years_by_series = years[years.series.isin(cities)].groupby(SERIES)
-    record_odds = odds[odds.event == "any_record"].set_index(SERIES).odds
+    five_years = odds[(odds.event == "any_record") & odds.series.isin(cities)].drop_duplicates(SERIES)
+    records = {(row["series"], row["variable"]): row for row in rows_of(five_years)}
     charts: dict[str, list[dict[str, Any]]] = {city: [] for city in cities}
     for row in rows_of(overview[overview.series.isin(cities)]):
         key = row["series"], row["variable"]
         title = f"{row['series']}: annual mean of the daily {VARIABLES[row['variable']]}"
         chart = fan(years_by_series.get_group(key), title, "°C", lines={"1991–2020": row["normal"]})
-        charts[row["series"]].append(row | {"chart": chart, "record_odds": record_odds[key]})
+        charts[row["series"]].append(row | {"chart": chart, "any_record": records[key]})
     return charts

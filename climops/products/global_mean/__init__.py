@@ -8,6 +8,7 @@ import pandas as pd
 from climops.alerts.events import Comparison, Findings
 from climops.alerts.watches import compare_temperatures
 from climops.core.forecast import BANDS, Forecast
+from climops.core.joint import globe_shocks
 from climops.core.wording import percent
 from climops.models.papers.bilstm import BILSTM, CENTURY
 from climops.models.request import AnnualRequest
@@ -63,7 +64,7 @@ class GlobalMean(AnnualProduct[GlobalHeadline]):
         )
         run.write(ODDS_FILE, events)
         unobserved = record.over(range(request.periods.start, decade.stop))
-        paths = trajectories.trajectories(keys, unobserved, trajectories.DRAWS)
+        paths = trajectories.trajectories(keys, unobserved, globe_shocks(unobserved.periods, trajectories.DRAWS))
         trajectories.save(paths, run.folder / "global_trajectories.nc", simulated=run.simulated)
 
         years = rows[rows.variable == "warming"].set_index("year")

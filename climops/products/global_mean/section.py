@@ -24,7 +24,7 @@ def draw(view: ProductView, headline: GlobalHeadline) -> Section:
         chart=fan(years, "Global warming", "°C above 1850–1900", lines={"1.5 °C": 1.5, "2 °C": 2.0}),
         years=[row | {"odds": rows_of(yearly_odds[yearly_odds.first_year == row["year"]])} for row in open_years],
         papers=_beside_the_papers(years, view.optional_table("global_papers.csv")),
-        five_years=rows_of(odds[odds.first_year < odds.last_year]),
+        spans=rows_of(odds[odds.first_year < odds.last_year].sort_values("last_year", kind="stable")),
         leads=view.leads(years.year[years.kind == "observed"].max(), "World"),
     )
     return Section("Global mean temperature", body, view.render(HERE / "card.html", headline=headline))

@@ -55,19 +55,27 @@ class AnnualProduct(BlendedProduct[HeadlineT, AnnualRequest, Forecast]):
         for ensemble, years in run.ensembles():
             forecasts = {name: forecast.over(years) for name, forecast in ensemble.forecasts.items()}
             yield run.hindcast.score(ensemble.request, forecasts)
-            for name in run.models:
-                if run.path and name in forecasts:
-                    for suffix, rows in self.hindcast_rows(ensemble, name, years).items():
-                        rows = labelled(_with_origin(rows, name, ensemble.request.origin), simulated=run.simulated)
-                        with run.path.with_stem(run.path.stem + suffix).open("a", encoding="utf-8") as stream:
-                            write_csv(rows, stream, header=not stream.tell())
+            if run.path:
+                self._append_origin(run, run.path, ensemble, years)
+
+    def _append_origin(
+        self, run: HindcastRun[AnnualRequest], path: Path, ensemble: Ensemble[AnnualRequest], years: range
+    ) -> None:
+        by_suffix: dict[str, list[pd.DataFrame]] = {}
+        for model in [name for name in run.models if name in ensemble.forecasts]:
+            for suffix, rows in self.hindcast_rows(ensemble, model, years).items():
+                by_suffix.setdefault(suffix, []).append(rows.assign(model=model))
+        for suffix, tables in by_suffix.items():
+            rows = labelled(_with_origin(pd.concat(tables), ensemble.request.origin), simulated=run.simulated)
+            with path.with_stem(path.stem + suffix).open("a", encoding="utf-8") as stream:
+                write_csv(rows, stream, header=not stream.tell())
 
     def verified_rows(self, folder: Path) -> pd.DataFrame:
         return read_csv(folder / self.main_file)
 
 
-def _with_origin(rows: pd.DataFrame, model: str, origin: Month) -> pd.DataFrame:
-    rows = rows.assign(model=model, origin=origin.year, origin_month=origin.number)
+def _with_origin(rows: pd.DataFrame, origin: Month) -> pd.DataFrame:
+    rows = rows.assign(origin=origin.year, origin_month=origin.number)
     return rows.assign(lead=rows.year - origin.year) if "year" in rows else rows
 
 

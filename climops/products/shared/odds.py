@@ -7,13 +7,16 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from climops.core.forecast import BANDS, QUANTILES, Forecast
+from climops.core.arrays import last_index
+from climops.core.forecast import BANDS, QUANTILES, Forecast, Shocks
 from climops.products.shared.trajectories import DRAWS, trajectories
 
 SERIES_PER_BATCH = 256
 NEAR_YEARS = 5
 SUREST = 0.999  # the tails are not known better than this
-COLUMNS = ["series", "variable", "event", "above", "first_year", "last_year", "odds"]
+COLUMNS = ["series", "variable", "event", "above", "first_year", "last_year", "odds", "record", "record_year", "stale"]
+SERIES = ["series", "variable"]
+STALE_YEARS = 2  # a series is stale if it has observed neither of this many years before the decade
 
 
 class Odds(NamedTuple):
@@ -23,10 +26,21 @@ class Odds(NamedTuple):
     decade_means: pd.DataFrame
 
 
+class KnownRecords(NamedTuple):
+    """Each is `[series]`. `value` and `year` are those of the highest year that was observed."""
+
+    value: np.ndarray
+    year: np.ndarray
+    is_stale: np.ndarray
+
+
 def odds_and_means(
     keys: pd.DataFrame, record: Forecast, decade: range, thresholds: Mapping[int, Sequence[float]], draws: int = DRAWS
 ) -> Odds:
     """`record` runs from the first observation, and `thresholds` are by row of `keys`."""
+    known = known_records(record, decade)
+    # The years since a stale series ended are only simulated, so they cannot hold a record that anyone could check.
+    record = record.only(~known.is_stale[:, None] | (record.scale == 0) | (np.array(record.periods) >= decade.start))
     events: list[pd.DataFrame] = []
     means = []
     for first_row in range(0, len(keys), SERIES_PER_BATCH):
@@ -35,7 +49,7 @@ def odds_and_means(
         open_years = np.flatnonzero((batch.scale > 0).any(axis=0))
         highest_before = np.fmax.reduce(batch.centre[:, : open_years[0]], axis=1, initial=-np.inf)
         batch = batch.over(record.periods[open_years[0] :])
-        paths = trajectories(keys.iloc[rows], batch, draws)
+        paths = trajectories(keys.iloc[rows], batch, Shocks.quasi_random(len(batch.periods), draws))
         events += _record_odds(batch, paths, highest_before, decade)
         for position, row in enumerate(rows):
             for above in thresholds.get(row, ()):
@@ -43,7 +57,18 @@ def odds_and_means(
         means.append(_bands(paths.sel(year=decade).mean("year", skipna=False)))
     table = pd.concat(events, ignore_index=True).dropna(subset="odds")
     table = table.assign(odds=table.odds.round(3).clip(round(1 - SUREST, 3), SUREST))
+    table = table.merge(
+        keys[SERIES].assign(record=known.value, record_year=known.year, stale=known.is_stale), on=SERIES
+    )
     return Odds(table[COLUMNS], pd.concat(means, ignore_index=True))
+
+
+def known_records(record: Forecast, decade: range) -> KnownRecords:
+    observed = np.where(record.scale == 0, record.centre, np.nan)
+    highest = np.nan_to_num(observed, nan=-np.inf).argmax(axis=1)
+    last_year = record.periods.start + last_index(np.isfinite(observed))
+    value = observed[np.arange(len(observed)), highest]
+    return KnownRecords(value, record.periods.start + highest, last_year < decade.start - STALE_YEARS)
 
 
 def is_record(paths: np.ndarray, highest_before: np.ndarray) -> np.ndarray:
@@ -61,24 +86,24 @@ def _record_odds(
 ) -> Iterator[pd.DataFrame]:
     paths = paths.sel(year=slice(None, decade[-1]))
     records = paths.copy(data=is_record(paths.values, highest_before))
-    near = decade[:NEAR_YEARS]
     yield _each_year("record_year", np.nan, records.mean("draw"), forecast, decade)
-    yield _over_span("any_record", np.nan, records.sel(year=near).any("year").mean("draw"), near)
+    for span in (decade[:NEAR_YEARS], decade):
+        yield _over_span("any_record", np.nan, records.sel(year=span).any("year").mean("draw"), span)
 
 
 def _threshold_odds(forecast: Forecast, paths: xr.DataArray, above: float, decade: range) -> Iterator[pd.DataFrame]:
     exceeds = paths.isel(draw=0).copy(data=1 - forecast.odds_up_to(above))  # exact, so it need not be counted
-    near = decade[:NEAR_YEARS]
-    near_paths = paths.sel(year=near)
     yield _each_year("year_above", above, exceeds, forecast, decade)
-    yield _over_span("any_year_above", above, (near_paths > above).any("year").mean("draw"), near)
-    yield _over_span("mean_above", above, (near_paths.mean("year", skipna=False) > above).mean("draw"), near)
+    for span in (decade[:NEAR_YEARS], decade):
+        years = paths.sel(year=span)
+        yield _over_span("any_year_above", above, (years > above).any("year").mean("draw"), span)
+        yield _over_span("mean_above", above, (years.mean("year", skipna=False) > above).mean("draw"), span)
 
 
 def _each_year(event: str, above: float, odds: xr.DataArray, forecast: Forecast, decade: range) -> pd.DataFrame:
     """Rows for the decade, and for the year before it where that is not yet observed. `odds` is `[row, year]`."""
     years = range(max(forecast.periods.start, decade.start - 1), decade.stop)
-    is_open = forecast.over(years).scale > 0
+    is_open = (forecast.over(years).scale > 0) & np.isfinite(forecast.over(years).centre)
     table = odds.sel(year=years).where(is_open).to_dataframe("odds").reset_index()
     return table.assign(event=event, above=above, first_year=table.year, last_year=table.year)
 

@@ -27,6 +27,7 @@ DATE_FORMATS = (
     "%Y %m %d", "%d %m %Y", "%m %d %Y", "%d %b %Y", "%b %d %Y", "%d %B %Y", "%B %d %Y", "%Y %b %d",
     "%Y %m", "%m %Y", "%b %Y", "%B %Y",
 )  # fmt: skip
+DATES_TRIED_FIRST = 20
 
 
 def starts_with(path: Path, *signatures: bytes) -> bool:
@@ -214,7 +215,11 @@ def dates(cells: pd.Series) -> pd.Series:
         .str.replace(r"^(\d{4})(\d\d)(\d\d)$", r"\1 \2 \3", regex=True)
         .str.replace(r"[-/., ]+", " ", regex=True)
     )
-    tried = [pd.to_datetime(plain, format=spelling, errors="coerce") for spelling in DATE_FORMATS]
+    # A spelling is tried on every date only if it is among the best on a few of them.
+    few = plain[:: len(plain) // DATES_TRIED_FIRST + 1]
+    fits = {spelling: pd.to_datetime(few, format=spelling, errors="coerce").notna().sum() for spelling in DATE_FORMATS}
+    likely = [spelling for spelling, count in fits.items() if count == max(fits.values())]
+    tried = [pd.to_datetime(plain, format=spelling, errors="coerce") for spelling in likely]
     fitting = [days for days in tried if days.notna().all()]
     if not fitting:
         line = column.isin(written[max(tried, key=lambda days: days.notna().sum()).isna()]).idxmax()
