@@ -13,6 +13,11 @@ from climops.core.periods import Month
 from climops.core.tiers import Scale
 
 
+def second_provider(source: str) -> str:
+    """The name of the panel with the days that another provider, such as a station, has of a source's series."""
+    return f"{source}, second provider"
+
+
 class Eruption(NamedTuple):
     month: Month
     optical_depth: float  # at its global peak

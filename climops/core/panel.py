@@ -9,7 +9,8 @@ import pandas as pd
 
 from climops.core import tidy
 from climops.core.arrays import nanmean, split_years, window
-from climops.core.periods import Month, Step
+from climops.core.days import DayRun, joined
+from climops.core.periods import Month, Step, days_in
 
 MONTHS_TO_FILL_A_YEAR = 10
 DESCRIPTIONS = ("provider", "unit", "lat", "lon")
@@ -44,19 +45,40 @@ class Panel:
         years = range(int(year.min()), int(year.max()) + 1)
         steps = set(table.step.unique())
 
-        def spread_out(step: Step, dtype: str = "float64") -> np.ndarray:
+        def spread_out(step: Step) -> np.ndarray:
             periods, rows = step.covering(years), (table.step == step).to_numpy()
-            values = np.full((len(keys), len(periods)), np.nan, dtype)
+            values = np.full((len(keys), len(periods)), np.nan)
             values[series[rows], table.period.to_numpy()[rows] - periods.start] = table.value.to_numpy()[rows]
             return values
 
         annual = spread_out(Step.YEAR)
-        daily = spread_out(Step.DAY, "float32") if Step.DAY in steps else None
         if Step.MONTH not in steps:
-            return cls(keys, years.start, annual, annual, daily=daily)
+            return cls(keys, years.start, annual, annual)
         monthly = split_years(spread_out(Step.MONTH))
         annual = np.where(np.isnan(annual), monthly.mean(axis=2), annual)
-        return cls(keys, years.start, annual, _with_part_years(annual, monthly), monthly, daily)
+        return cls(keys, years.start, annual, _with_part_years(annual, monthly), monthly)
+
+    def with_days(self, runs: Sequence[DayRun], held: pd.DataFrame) -> Self:
+        """Only the days of its own months count. A month among the tidy rows `held` is not its own."""
+        if not runs or self.monthly is None:
+            return self
+        months = Step.MONTH.covering(self.years)
+        is_own = np.isfinite(self.months(months))
+        rows = held[(held.step == Step.MONTH) & held.period.isin(months)].merge(self.keys[tidy.SERIES].reset_index())
+        is_own[rows["index"], rows.period.to_numpy(int) - months.start] = False
+        daily = joined(runs, self.keys, self.years)
+        daily[~is_own.repeat(days_in(np.array(months)), axis=1)] = np.nan
+        return replace(self, daily=daily)
+
+    @classmethod
+    def of_days(cls, runs: Sequence[DayRun], years: range) -> Self:
+        """Days alone, with no years or months."""
+        keys = pd.DataFrame(
+            [(run.series, run.variable, run.provider) for run in runs], columns=[*tidy.SERIES, "provider"]
+        )
+        keys = keys.drop_duplicates(tidy.SERIES, ignore_index=True)
+        unknown = np.full((len(keys), len(years)), np.nan)
+        return cls(keys, years.start, unknown, unknown, daily=joined(runs, keys, years))
 
     @property
     def years(self) -> range:

@@ -121,6 +121,15 @@ class Step(IntEnum):
             return (Month(month + 1).first_day - _FIRST_DAY).days
         return (month + 1) // self.months
 
+    def starting(self, month: Numbers) -> Numbers:
+        """The period in which each month starts."""
+        if self is Step.DAY:
+            import numpy as np
+
+            since_1970: Any = np.asarray(month - Month.containing(_FIRST_DAY), "int64").astype("datetime64[M]")
+            return since_1970.astype("datetime64[D]").astype("int64")
+        return month // self.months
+
     def first_of(self, year: int) -> int:
         """The first period of a year."""
         return self.first_open(Month.december(year - 1))
@@ -136,8 +145,15 @@ class Step(IntEnum):
 
 
 def days_of(dates: Any) -> Any:
-    """A pandas column of dates as an array of days."""
-    return dates.to_numpy().astype("datetime64[D]").astype("int64")
+    """A column or array of dates as an array of days."""
+    import numpy as np
+
+    return np.asarray(dates).astype("datetime64[D]").astype("int64")
+
+
+def days_in(months: Numbers) -> Numbers:
+    """The length of each month."""
+    return Step.DAY.starting(months + 1) - Step.DAY.starting(months)
 
 
 def mid_years(years: Numbers) -> Numbers:

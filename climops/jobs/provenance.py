@@ -3,10 +3,13 @@
 from datetime import date
 from typing import Any
 
+import pandas as pd
+
 from climops.core import tidy
+from climops.core.days import DayRun
 from climops.core.editions import Editions
 from climops.core.errors import ClimopsError
-from climops.core.history import Eruption, History
+from climops.core.history import Eruption, History, second_provider
 from climops.core.outlook import Provenance, SourceInput
 from climops.core.panel import Panel
 from climops.core.periods import Month
@@ -98,9 +101,9 @@ def load_history(home: Home, settings: Settings, provenance: Provenance) -> Hist
         elif reader.source.has_editions:
             editions[name] = Editions.from_table(table)
         else:
-            panels[name] = Panel.from_table(
-                tidy.concat([table, reader.days(visible, held)]) if name in product.days_of else table
-            )
+            panels[name] = Panel.from_table(table)
+            if name in product.days_of:
+                panels |= _with_days(name, panels[name], reader.days(), held.held)
     eruptions = tuple(Eruption(Month.containing(each.day), each.optical_depth) for each in settings.eruptions)
     history = History(
         origin,
@@ -113,6 +116,15 @@ def load_history(home: Home, settings: Settings, provenance: Provenance) -> Hist
         settings.every_group,
     )
     return product.prepare(history.until(origin))
+
+
+def _with_days(source: str, panel: Panel, runs: list[DayRun], held: pd.DataFrame) -> dict[str, Panel]:
+    """The panel with its days and, apart from it, any days that a second provider has of its series."""
+    panels = {source: panel.with_days(runs, held)}
+    providers = dict(zip(panel.keys.series, panel.keys.provider, strict=True))
+    if others := [run for run in runs if providers.get(run.series, run.provider) != run.provider]:
+        panels[second_provider(source)] = Panel.of_days(others, panel.years)
+    return panels
 
 
 def load_fits(home: Home, provenance: Provenance) -> Fits:

@@ -1,6 +1,6 @@
 """A release's contents as tidy tables. Each file is parsed once, until the readers' code changes."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -10,14 +10,16 @@ import joblib
 import pandas as pd
 
 from climops.core import tidy
+from climops.core.days import DayRun
 from climops.core.errors import DamagedCopyError, UnreadableError
 from climops.core.files import RawFile, Release
-from climops.core.periods import Month, Step
+from climops.core.periods import Month
 from climops.core.versions import reader_version
-from climops.sources.source import Source
+from climops.sources.source import Parsed, Source
 from climops.sources.validation.holds import Holds
 
-Read = Callable[[RawFile], pd.DataFrame]
+FILES_WORTH_WORKERS = 150  # starting a process costs as much as reading about fifty files
+MOST_WORKERS = 4  # each holds a whole file in memory
 
 
 class Contents(NamedTuple):
@@ -36,7 +38,7 @@ class Reader:
     cache: Path
 
     def contents(self) -> Contents:
-        return self._remembered(["contents", self.release.id], self._contents)
+        return self._cached()(self._key("contents", self.release.id), self._contents)
 
     def view(self, last_month: Month, holds: Holds) -> pd.DataFrame:
         """The data that is used: the periods that have ended by `last_month`, with the holds applied."""
@@ -45,61 +47,70 @@ class Reader:
             rows = holds.applied_to(self.contents().table)
             return rows[tidy.end_months(rows) <= last_month]
 
-        return self._remembered(["view", self.release.id, int(last_month), holds.sha256], compute)
+        return self._cached()(self._key("view", self.release.id, int(last_month), holds.sha256), compute)
 
-    def days(self, last_month: Month, holds: Holds) -> pd.DataFrame:
-        """The days of the release's own months in that view. A month that is hidden or held back has none."""
-        months = holds.without_held(self.view(last_month, holds))
-        tables = self._parsed("days", self.source.read_days)[0] if self.source.read_days else []
-        if not any(len(table) for table in tables):
-            return months.iloc[:0]
-        days = self.source.combine(tables)
-        their_months = days.assign(step=Step.MONTH, period=tidy.end_months(days)).astype({"step": "int8"})
-        return days[tidy.is_among(their_months, months, [*tidy.KEY, "provider"])]
+    def days(self) -> list[DayRun]:
+        """Every day in the files, whether or not its month is in use."""
+        return [run for each in self._parsed() if isinstance(each, Parsed) for run in each.days]
 
     def _contents(self) -> Contents:
-        tables, unreadable = self._parsed("means", self._read_some)
+        tables, unreadable = [], []
+        for each in self._parsed():
+            if isinstance(each, Parsed):
+                tables.append(each.table)
+            else:
+                unreadable.append(each)
         if unreadable and not (tables and self.source.independent_files):
             raise UnreadableError(unreadable[0])
         return Contents(self.source.combine(tables).reset_index(drop=True), unreadable)
 
-    def _read_some(self, file: RawFile) -> pd.DataFrame:
-        table = self.source.read(file)
-        if table.empty:
-            raise UnreadableError("it holds no values")
-        return table
+    def _parsed(self) -> Iterator[Parsed | str]:
+        """For each file, what it holds or why it cannot be read."""
+        cached, read = self._cached(), self.source.read_with_days or partial(_without_days, self.source.read)
+        calls = [
+            (self._key("file", file.name, file.sha256, dict(file.meta)), partial(_parse, read, file))
+            for file in self.release.files
+        ]
+        unread = sum(not cached.check_call_in_cache(*call) for call in calls)
+        workers = min(joblib.cpu_count(), MOST_WORKERS) if unread > FILES_WORTH_WORKERS else 1
+        pool = joblib.Parallel(workers, return_as="generator", idle_worker_timeout=1)
+        return pool(joblib.delayed(_or_its_fault)(cached, *call) for call in calls)
 
-    def _parsed(self, kind: str, read: Read) -> tuple[list[pd.DataFrame], list[str]]:
-        """The tables of the files that can be read, and the faults of the others."""
-        tables, unreadable = [], []
-        for file in self.release.files:
-            try:
-                tables.append(
-                    self._remembered([kind, file.name, file.sha256, dict(file.meta)], partial(_parse, read, file))
-                )
-            except DamagedCopyError:  # unlike a fault of the file's own, this passes, so it must not be remembered
-                raise
-            except UnreadableError as error:
-                unreadable.append(str(error))
-        return tables, unreadable
+    def _key(self, *parts: object) -> list[object]:
+        return [self.source.name, reader_version(), *parts]
 
-    def _remembered(self, key: list[object], compute: Callable[[], Any]) -> Any:
-        cached = joblib.Memory(self.cache, verbose=0).cache(_computed, ignore=["compute"])
-        return cached([self.source.name, reader_version(), *key], compute)
+    def _cached(self) -> Any:
+        return joblib.Memory(self.cache, verbose=0).cache(_computed, ignore=["compute"])
 
 
 def _computed(key: list[object], compute: Callable[[], Any]) -> Any:
     return compute()
 
 
-def _parse(read: Read, file: RawFile) -> pd.DataFrame:
+def _or_its_fault(cached: Any, key: list[object], parse: Callable[[], Parsed]) -> Parsed | str:
+    try:
+        return cached(key, parse)
+    except DamagedCopyError:  # unlike a fault of the file's own, this passes, so it must not be remembered
+        raise
+    except UnreadableError as error:
+        return str(error)
+
+
+def _without_days(read: Callable[[RawFile], pd.DataFrame], file: RawFile) -> Parsed:
+    return Parsed(read(file))
+
+
+def _parse(read: Callable[[RawFile], Parsed], file: RawFile) -> Parsed:
     if not file.is_intact():
         raise DamagedCopyError(
             f"{file.name}: the stored copy {file.path} is missing or damaged; supply it again, or run with --refresh"
         )
     try:
-        return read(file)
+        parsed = read(file)
     except UnreadableError as error:
         raise UnreadableError(f"{file.name}: {error}") from None
     except (ValueError, LookupError, TypeError, AttributeError, EOFError) as error:
         raise UnreadableError(f"{file.name}: it is damaged or has an unknown layout ({error!r:.200})") from None
+    if parsed.table.empty:
+        raise UnreadableError(f"{file.name}: it holds no values")
+    return parsed

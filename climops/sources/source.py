@@ -4,16 +4,25 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
 from pathlib import Path
+from typing import NamedTuple
 
 import pandas as pd
 
 from climops.core import tidy
+from climops.core.days import DayRun
 from climops.core.files import RawFile
 from climops.core.grid import Grid
 from climops.core.periods import Month
 from climops.settings import Settings
 from climops.sources.transport.pull import Pull
 from climops.sources.validation.rules import Rule
+
+
+class Parsed(NamedTuple):
+    """One file's tidy months and years, and its days."""
+
+    table: pd.DataFrame
+    days: Sequence[DayRun] = ()
 
 
 @dataclass(frozen=True)
@@ -26,7 +35,7 @@ class Source:
         read: Turns one file into a tidy table of months or years.
         rules: What a release must pass. Those that hold values back apply in their order.
         combine: Joins the tables of one release's files.
-        read_days: For a source whose files can hold days: turns one file into a tidy table of those.
+        read_with_days: For a source whose files can hold days: gives those too, from the same reading.
         as_grid: For a source of maps, whose table only summarises them: the grid of the table's months. It also
             gets the files, and a folder with room to work in.
         leading: The variable that freshness is judged by. By default, any.
@@ -48,7 +57,7 @@ class Source:
     read: Callable[[RawFile], pd.DataFrame]
     rules: Sequence[Rule]
     combine: Callable[[list[pd.DataFrame]], pd.DataFrame]
-    read_days: Callable[[RawFile], pd.DataFrame] | None = None
+    read_with_days: Callable[[RawFile], Parsed] | None = None
     as_grid: Callable[[pd.DataFrame, Sequence[RawFile], Path], Grid] | None = None
     leading: str | None = None
     may_drop_series: bool = False

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 from climops.core import tidy
 from climops.core.arrays import by_calendar_month, window
+from climops.core.days import DayRun
 from climops.core.grid import Grid
 from climops.core.panel import Panel
 from climops.core.periods import Month, Step, days_of, mid_years
@@ -53,12 +54,13 @@ def test_a_panel_holds_days_months_and_years_and_cuts_them_all():
     days, months = np.array(Step.DAY.covering(range(2020, 2022))), np.array(Step.MONTH.covering(range(2020, 2022)))
     table = tidy.concat(
         [
-            tidy.tidy("A", "tmean", Step.DAY, days, days - days[0], "table"),
             tidy.tidy("A", "tmean", Step.MONTH, months, months - months[0], "table"),
             tidy.tidy("B", "tmean", Step.YEAR, [2020, 2021], [7, 8], "table"),
         ]
     )
-    whole = Panel.from_table(table)
+    held = table[table.period == Month.of(2020, 3)]
+    whole = Panel.from_table(table).with_days([DayRun("A", "tmean", "table", days[0], days - days[0] + 0.0)], held)
+    assert list(np.flatnonzero(np.isnan(whole.daily[0]))) == list(range(31 + 29, 31 + 29 + 31))
     np.testing.assert_equal(whole.annual, [[5.5, 17.5], [7, 8]])
     early = whole.until(Month.of(2021, 2))
     np.testing.assert_equal(early.annual, [[5.5, np.nan], [7, np.nan]])

@@ -103,6 +103,17 @@ def test_bad_input_names_its_cause(source, content, cause, tmp_path):
         read(source, saved(tmp_path, content))
 
 
+def test_a_column_of_digits_is_still_text(tmp_path):
+    table = read("cities", saved(tmp_path, "city,date,tmean_c\n007,2020.01,1\n007,2020.10,2\n"))
+    assert list(zip(table.series, table.month, strict=True)) == [("007", 1), ("007", 10)]
+
+
+def test_a_long_table_reads_the_same_in_parts(world, monkeypatch):
+    whole = read("cities", world / "cities/cities.csv")
+    monkeypatch.setattr(text, "ROWS_AT_ONCE", 500)
+    pd.testing.assert_frame_equal(read("cities", world / "cities/cities.csv"), whole)
+
+
 def test_invisible_differences_do_not_split_a_city(tmp_path):
     names = ["São Paulo", "São\N{NO-BREAK SPACE}Paulo", "Sa\N{COMBINING TILDE}o  Paulo\0", '" São\nPaulo"']
     table = read(

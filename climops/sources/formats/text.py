@@ -16,6 +16,7 @@ from typing import IO
 import charset_normalizer
 import numpy as np
 import pandas as pd
+from pandas.api.types import union_categoricals
 
 from climops.core.errors import UnreadableError
 from climops.core.periods import MONTH_NAMES, MONTHS_A_YEAR
@@ -27,7 +28,9 @@ DATE_FORMATS = (
     "%Y %m %d", "%d %m %Y", "%m %d %Y", "%d %b %Y", "%b %d %Y", "%d %B %Y", "%B %d %Y", "%Y %b %d",
     "%Y %m", "%m %Y", "%b %Y", "%B %Y",
 )  # fmt: skip
+ISO_DATE = "%Y-%m-%d"
 DATES_TRIED_FIRST = 20
+ROWS_AT_ONCE = 10**6
 
 
 def starts_with(path: Path, *signatures: bytes) -> bool:
@@ -97,48 +100,68 @@ def read_table(text: str, is_header: Callable[[list[str]], object], expected: st
             cells = next(csv.reader([line.strip(" \n")[:100_000]], delimiter=separator, skipinitialspace=True))
             names = [column_name(cell) for cell in cells]
             if len(names) > 1 and is_header(names):
-                body = text[sum(map(len, above)) + len(line) :]
-                return "".join(above), _cells(body, names, separator, len(above) + 2)
+                return "".join(above), _cells(text, [*above, line], names, separator)
         above.append(line)
     raise UnreadableError(f"no header row was found; expected {expected}")
 
 
-def _cells(body: str, names: list[str], separator: str, first_line: int) -> pd.DataFrame:
+def _cells(text: str, head: list[str], names: list[str], separator: str) -> pd.DataFrame:
+    """`head` is the text's lines down to the header."""
     if twice := {name for name in names if name and names.count(name) > 1} - {"year"}:
         raise UnreadableError(f"the column {min(twice)} appears twice")
-    _refuse_if_cut_short(body, len(names), separator)
+    first_line = len(head) + 1
+    _refuse_if_cut_short(text[max(sum(map(len, head)), len(text) - 100_000) :], len(names), separator)
     # The spare column catches rows that are too long, which pandas would otherwise shift or cut.
     unique = [name if name and name not in names[:i] else f"_{i}" for i, name in enumerate([*names, ""])]
     options = {"sep": r"\s+", "on_bad_lines": "skip"} if separator == " " else {"sep": separator}
     try:
-        table = pd.read_csv(
-            io.BytesIO((separator.join(unique) + "\n" + body).encode()),
-            dtype="category",
+        reader = pd.read_csv(
+            io.BytesIO(text.replace("".join(head), separator.join(unique) + "\n", 1).encode()),
+            dtype=object,  # as categories, pandas would turn the name 007 into 7
             na_filter=False,
             skip_blank_lines=False,
             skipinitialspace=True,
+            chunksize=ROWS_AT_ONCE,
             **options,
         )
+        parts = [_coded(part, first_line) for part in reader]
     except pd.errors.ParserError as error:
         cause = re.sub(r"line (\d+)", lambda m: f"line {int(m[1]) + first_line - 2}", str(error).strip())
         raise UnreadableError(f"its rows do not match its header ({cause.split('error: ')[-1]})") from None
-    if not isinstance(table.index, pd.RangeIndex):
+    columns = (
+        parts[0]
+        if len(parts) == 1
+        else {name: union_categoricals([part[name] for part in parts], sort_categories=True) for name in unique}
+    )
+    is_too_long = columns.pop(unique[-1]) != ""
+    if separator != " " and is_too_long.any():
+        raise UnreadableError(f"line {first_line + is_too_long.argmax()} has more cells than the header")
+    is_row = np.any([column != "" for column in columns.values()], axis=0)
+    first = columns[unique[0]]
+    words = [cell for cell in first.categories.tolist() if cell and not cell[0].isdigit()]
+    is_row &= ~first.isin([cell for cell in words if column_name(cell) == names[0]])  # the header again
+    table = pd.DataFrame(columns, range(first_line, first_line + len(is_row)), copy=False)
+    return table if is_row.all() else table[is_row]
+
+
+def _coded(rows: pd.DataFrame, first_line: int) -> dict[str, pd.Categorical]:
+    """Each column with its categories in order, and without spare white space."""
+    if not isinstance(rows.index, pd.RangeIndex):
         raise UnreadableError(f"line {first_line} has more cells than the header")
-    table.index += first_line
-    for name in unique:
-        stripped = table[name].cat.categories.astype(str).str.replace(r"\s+", " ", regex=True).str.strip()
-        table[name] = pd.Categorical(stripped)[table[name].cat.codes]
-    spare = table.pop(unique[-1]) != ""
-    if separator != " " and spare.any():
-        raise UnreadableError(f"line {spare.idxmax()} has more cells than the header")
-    first = table[unique[0]]
-    repeated_header = first.isin([c for c in first.cat.categories if c and column_name(c) == names[0]])
-    return table[(table != "").any(axis=1) & ~repeated_header]
+    columns = {}
+    for name, cells in rows.items():
+        codes, written = pd.factorize(cells.to_numpy())
+        if re.search(r"\s", "".join(written)):
+            merged, written = pd.factorize(np.array([" ".join(cell.split()) for cell in written], object))
+            codes = merged[codes]
+        order = written.argsort(kind="stable")  # the quick sort for dates, which mostly come in order
+        columns[str(name)] = pd.Categorical.from_codes(order.argsort()[codes], pd.Index(written[order], dtype=str))
+    return columns
 
 
-def _refuse_if_cut_short(body: str, columns: int, separator: str) -> None:
+def _refuse_if_cut_short(end: str, columns: int, separator: str) -> None:
     """The sign is a last row with no line end and too few cells. Notes under a table are not rows."""
-    *_, before, last = ["", *body[-100_000:].split("\n")]
+    *_, before, last = ["", *end.split("\n")]
     last_cells, cells_before = (len(line.split(None if separator == " " else separator)) for line in (last, before))
     is_row = last.lstrip()[:1].isdigit() or (separator != " " and last_cells > 1)
     if is_row and last_cells < min(cells_before, columns):
@@ -152,8 +175,8 @@ def numbers(cells: pd.DataFrame, *, thousands: bool = False, markers: tuple[str,
         thousands: Whether values can be large enough for `1.234` or `1,234` to mean over a thousand.
         markers: The provider's own signs for a missing value.
     """
-    columns = {name: cells[name].astype("category").cat.remove_unused_categories() for name in cells}
-    written = pd.Index(sorted({cell for column in columns.values() for cell in column.cat.categories}), dtype=str)
+    columns = {name: _categories(cells[name]) for name in cells}
+    written = pd.Index(sorted({cell for column in columns.values() for cell in column.categories.tolist()}), dtype=str)
     absent = written.str.fullmatch(MISSING) | written.str.lower().isin(markers)
     plain = written.str.replace("−", "-").str.replace(r"(?<=\d)[\s'’](?=\d{3})|\s*°C$", "", regex=True)
     if thousands:
@@ -161,13 +184,23 @@ def numbers(cells: pd.DataFrame, *, thousands: bool = False, markers: tuple[str,
         grouped = plain.str.fullmatch(rf"[-+]?[1-9]\d{{0,2}}(\{grouping}\d{{3}})+([^\{grouping}\d]\d*)?")
         plain = plain.where(~grouped, plain.str.replace(grouping, ""))
     values = pd.to_numeric(plain.str.replace(",", "."), errors="coerce").to_numpy(float)
-    bad = written[~np.isfinite(values) & ~absent]
+    is_bad = ~np.isfinite(values) & ~absent
+    parsed = {}
     for name, column in columns.items():
-        if (wrong := column.isin(bad)).any():
-            line = wrong.idxmax()
-            raise UnreadableError(f"line {line}, column {name}: {column[line][:40]!r} is not a number")
-    parsed = {n: values[written.get_indexer(c.cat.categories)][c.cat.codes] for n, c in columns.items()}
-    return pd.DataFrame(parsed, index=cells.index)
+        positions = written.get_indexer(column.categories)
+        if is_bad[positions].any():
+            row = is_bad[positions][column.codes].argmax()
+            raise UnreadableError(f"line {cells.index[row]}, column {name}: {column[row][:40]!r} is not a number")
+        parsed[name] = values[positions][column.codes]
+    return pd.DataFrame(parsed, index=cells.index, copy=False)
+
+
+def _categories(cells: pd.Series) -> pd.Categorical:
+    """With only the spellings that occur, so that each is parsed once."""
+    column = pd.Categorical(cells)
+    occurs = np.zeros(len(column.categories), bool)
+    occurs[column.codes] = True
+    return column if occurs.all() else column.remove_unused_categories()
 
 
 def _grouping_mark(written: pd.Index) -> str:
@@ -208,8 +241,18 @@ def month_numbers(cells: pd.Series) -> pd.Series:
 
 def dates(cells: pd.Series) -> pd.Series:
     """Days, in whichever one spelling fits every cell. A time of day is ignored."""
-    column = cells.astype("category").cat.remove_unused_categories()
-    written = column.cat.categories
+    column = _categories(cells)
+    days = pd.to_datetime(column.categories, format=ISO_DATE, errors="coerce", cache=False)
+    if days.hasnans:
+        days = _in_one_spelling(column.categories)
+    if days.hasnans:
+        row = days.isna()[column.codes].argmax()
+        raise UnreadableError(f"line {cells.index[row]}: {column[row][:40]!r} is not a date; write dates as 2024-01-31")
+    return pd.Series(days[column.codes], index=cells.index)
+
+
+def _in_one_spelling(written: pd.Index) -> pd.DatetimeIndex:
+    """By the spelling that fits most of them."""
     plain = (
         written.str.replace(r"[T ]+\d{1,2}:\d\d.*$", "", regex=True)
         .str.replace(r"^(\d{4})(\d\d)(\d\d)$", r"\1 \2 \3", regex=True)
@@ -220,16 +263,13 @@ def dates(cells: pd.Series) -> pd.Series:
     fits = {spelling: pd.to_datetime(few, format=spelling, errors="coerce").notna().sum() for spelling in DATE_FORMATS}
     likely = [spelling for spelling, count in fits.items() if count == max(fits.values())]
     tried = [pd.to_datetime(plain, format=spelling, errors="coerce") for spelling in likely]
-    fitting = [days for days in tried if days.notna().all()]
-    if not fitting:
-        line = column.isin(written[max(tried, key=lambda days: days.notna().sum()).isna()]).idxmax()
-        raise UnreadableError(f"line {line}: {column[line][:40]!r} is not a date; write dates as 2024-01-31")
-    for other in fitting[1:]:
-        if (differ := other != fitting[0]).any():
+    best = max(tried, key=lambda days: days.notna().sum())
+    for other in tried:
+        if not other.hasnans and (differ := other != best).any():
             raise UnreadableError(
                 f"the date {written[differ][0]!r} could be day-first or month-first; write dates as 2024-01-31"
             )
-    return pd.Series(fitting[0][column.cat.codes], index=cells.index)
+    return best
 
 
 def number_rows(text: str, width: int) -> pd.DataFrame:

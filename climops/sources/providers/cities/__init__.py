@@ -3,7 +3,7 @@
 from climops.core.periods import MONTHS_A_YEAR
 from climops.sources.providers.cities import checks
 from climops.sources.providers.cities.client import fetch
-from climops.sources.providers.cities.readers import combine, read, read_days
+from climops.sources.providers.cities.readers import combine, read, read_with_days
 from climops.sources.source import Source
 from climops.sources.validation import rules
 from climops.sources.validation.outliers import near_earlier_years
@@ -21,7 +21,7 @@ SOURCE = Source(
     max_megabytes=1000,
     fetch=fetch,
     read=read,
-    read_days=read_days,
+    read_with_days=read_with_days,
     combine=combine,
     rules=(
         rules.keeps_history(Scope.VALUE),

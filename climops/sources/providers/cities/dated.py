@@ -1,13 +1,15 @@
-"""Cities' rows, whatever layout they came in, as tidy months and years or as tidy days."""
+"""Cities' rows, whatever layout they came in, as tidy months and years and as runs of days."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
 
 from climops.core import tidy
+from climops.core.days import DayRun
 from climops.core.errors import UnreadableError
-from climops.core.periods import Step, days_of, months_of
+from climops.core.periods import Step, days_in, days_of
 from climops.sources.validation.rules import MISSING_CODES
 
 VARIABLES = ("tmean", "tmin", "tmax")
@@ -15,82 +17,78 @@ TABLE = "table"
 # The share of its days that a month needs. A station misses some; a reanalysis should not.
 TABLE_SHARE, PROVIDER_SHARE = 0.8, 0.96
 
+Columns = dict[str, np.ndarray]
+
 
 @dataclass(frozen=True)
 class CityRows:
-    """Each table has `city`, `lat`, `lon` and some of `VARIABLES`.
-
-    Attributes:
-        means: Monthly or yearly means, with their `step` and `period`.
-        days: Daily values, with their `date`.
-    """
+    """`means` has `city`, `lat`, `lon`, `step`, `period` and some of `VARIABLES`."""
 
     provider: str
-    means: pd.DataFrame | None = None
-    days: pd.DataFrame | None = None
+    means: pd.DataFrame
+    days: list[DayRun] = field(default_factory=list)
 
     def tidy_means(self) -> pd.DataFrame:
-        tables = [] if self.means is None else [self.means]
-        if self.days is not None:
-            tables.append(_monthly(self.days, TABLE_SHARE if self.provider == TABLE else PROVIDER_SHARE))
-        return tidy.concat([self._tidy(rows) for rows in tables])
-
-    def tidy_days(self) -> pd.DataFrame:
-        if self.days is None:
-            return self.tidy_means().iloc[:0]
-        return self._tidy(self.days.assign(step=Step.DAY, period=days_of(self.days.date)))
-
-    def _tidy(self, rows: pd.DataFrame) -> pd.DataFrame:
-        where = {name: rows[name].astype("float32") for name in ("lat", "lon")}
-        return tidy.concat(
-            [
-                tidy.tidy(rows.city, variable, rows.step, rows.period, rows[variable], self.provider, **where)
-                for variable in VARIABLES
-                if variable in rows
-            ]
-        )
+        variables = [name for name in VARIABLES if name in self.means]
+        each_row = np.tile(np.arange(len(self.means)), len(variables))
+        city, step, period = (self.means[name].array[each_row] for name in ("city", "step", "period"))
+        where = {name: self.means[name].to_numpy("float32")[each_row] for name in ("lat", "lon")}
+        variable = pd.Categorical(variables).repeat(len(self.means))
+        values = np.concatenate([self.means[name] for name in variables])
+        return tidy.tidy(city, variable, step, period, values, self.provider, **where)
 
 
-def of_days(rows: pd.DataFrame, provider: str) -> CityRows:
-    _refuse_repeats(rows)
-    return CityRows(provider, days=_without_codes(rows))
+def of_dates(rows: pd.DataFrame, provider: str) -> CityRows:
+    """`rows` has `city`, `lat`, `lon`, `date` and some of `VARIABLES`.
+
+    In a user's table, a city with one date a month, or one a year, already holds means.
+    """
+    if rows.empty:
+        raise UnreadableError("it holds no whole day")
+    dates = rows.date.to_numpy()
+    numbers = {name: rows[name].to_numpy() for name in ("lat", "lon", *VARIABLES) if name in rows}
+    means: list[pd.DataFrame] = []
+    runs: list[DayRun] = []
+    for city, positions in rows.groupby("city", observed=True).indices.items():
+        positions = positions[dates[positions].argsort(kind="stable")]
+        days, own = days_of(dates[positions]), {name: column[positions] for name, column in numbers.items()}
+        if (is_repeat := np.diff(days) == 0).any():
+            day = Step.DAY.label(int(days[is_repeat.argmax()]))
+            raise UnreadableError(f"{city} has {day} more than once; expected one row a day")
+        months = Step.DAY.last_month(days)
+        if provider == TABLE and np.diff(months).all():
+            columns = own | _periods_of_means(months)
+        else:
+            for variable in own.keys() & VARIABLES:
+                # In a month's mean, a code for a missing day would no longer be seen for what it is.
+                own[variable][np.isin(own[variable], MISSING_CODES)] = np.nan
+            columns = _monthly(own, days, months, TABLE_SHARE if provider == TABLE else PROVIDER_SHARE)
+            runs += _runs(own, days, str(city), provider)
+        means.append(pd.DataFrame(columns | {"city": city}))
+    return CityRows(provider, pd.concat(means), runs)
 
 
-def of_any_dates(rows: pd.DataFrame) -> CityRows:
-    """For a user's table. A city with one date a month, or one a year, already holds means."""
-    _refuse_repeats(rows)
-    year = rows.date.dt.year
-    month = months_of(year, rows.date.dt.month)
-
-    def most_dates_in_a(period: pd.Series) -> pd.Series:
-        count = rows.date.groupby([rows.city, period], observed=True).transform("size")
-        return count.groupby(rows.city, observed=True).transform("max")
-
-    is_mean, is_year = most_dates_in_a(month) == 1, most_dates_in_a(year) == 1
-    means = rows.assign(step=np.where(is_year, Step.YEAR, Step.MONTH), period=year.where(is_year, month))
-    return CityRows(TABLE, means[is_mean], _without_codes(rows[~is_mean]))
+def _periods_of_means(months: np.ndarray) -> Columns:
+    years = Step.MONTH.year(months)
+    step, periods = (Step.YEAR, years) if np.diff(years).all() else (Step.MONTH, months)
+    return {"step": np.full(len(periods), step), "period": periods}
 
 
-def _without_codes(days: pd.DataFrame) -> pd.DataFrame:
-    """In a month's mean, a code for a missing day would no longer be seen for what it is."""
-    return days.assign(**{name: days[name].mask(days[name].isin(MISSING_CODES)) for name in VARIABLES if name in days})
-
-
-def _refuse_repeats(rows: pd.DataFrame) -> None:
-    repeated = rows[rows.duplicated(["city", "date"])]
-    if len(repeated):
-        row = repeated.iloc[0]
-        raise UnreadableError(f"{row.city} has {row.date:%Y-%m-%d} more than once; expected one row a day")
-
-
-def _monthly(days: pd.DataFrame, share_needed: float) -> pd.DataFrame:
+def _monthly(own: Columns, days: np.ndarray, months: np.ndarray, share_needed: float) -> Columns:
+    periods, first_rows = np.unique(months, return_index=True)
+    means = pd.DataFrame(own, copy=False).groupby(months).mean()
     # The month in which a record stops is still filling up, however many days it has.
-    record_end = days.groupby("city", observed=True).date.transform("max")
-    days = days[days.date + pd.offsets.MonthEnd(0) <= record_end]
-    months = days.assign(period=months_of(days.date.dt.year, days.date.dt.month)).groupby(
-        ["city", "period"], observed=True
-    )
-    variables = [name for name in VARIABLES if name in days]
-    enough = months[variables].count().ge(share_needed * months.date.first().dt.days_in_month, axis=0)
-    means = months[variables].mean().where(enough).join(months[["lat", "lon"]].first())
-    return means.reset_index().assign(step=Step.MONTH)
+    has_ended = Step.DAY.starting(periods + 1) <= days[-1] + 1
+    columns = {name: means[name].to_numpy() for name in own}
+    for variable in own.keys() & VARIABLES:
+        count = np.add.reduceat(np.isfinite(own[variable]), first_rows, dtype=int)
+        columns[variable] = np.where(has_ended & (count >= share_needed * days_in(periods)), columns[variable], np.nan)
+    return columns | {"step": np.full(len(periods), Step.MONTH), "period": periods}
+
+
+def _runs(own: Columns, days: np.ndarray, city: str, provider: str) -> Iterator[DayRun]:
+    for variable in VARIABLES:
+        if variable in own and np.isfinite(own[variable]).any():
+            values = np.full(days[-1] + 1 - days[0], np.nan, "float32")
+            values[days - days[0]] = own[variable]
+            yield DayRun(city, variable, provider, int(days[0]), values)

@@ -2,6 +2,7 @@
 
 import json
 import re
+from dataclasses import replace
 from pathlib import PurePath
 from typing import Any
 
@@ -15,6 +16,7 @@ from climops.core.tidy import KEY, concat, end_months, row_ids
 from climops.sources.formats import netcdf, text
 from climops.sources.providers.cities import dated
 from climops.sources.providers.cities.dated import TABLE, VARIABLES, CityRows
+from climops.sources.source import Parsed
 from climops.sources.transport import spans
 
 CDS, OPEN_METEO = "ERA5 (CDS)", "ERA5 (Open-Meteo)"
@@ -24,20 +26,20 @@ MAX_CELL_DISTANCE = 0.5  # degrees; ERA5's cells are 0.25 apart
 
 
 def read(file: RawFile) -> pd.DataFrame:
-    table = concat([rows.tidy_means() for rows in _parse(file)])
+    return read_with_days(file).table
+
+
+def read_with_days(file: RawFile) -> Parsed:
+    parts, arrival = _parse(file), spans.arrival(file)
+    table = concat([rows.tidy_means() for rows in parts]).assign(arrival=arrival)
+    runs = [replace(run, arrival=arrival) for rows in parts for run in rows.days]
     if table.empty and not file.meta:
         raise UnreadableError("it holds no whole month or year")
-    return _as_asked_for(file, table)
-
-
-def read_days(file: RawFile) -> pd.DataFrame:
-    return _as_asked_for(file, concat([rows.tidy_days() for rows in _parse(file)]))
-
-
-def _as_asked_for(file: RawFile, table: pd.DataFrame) -> pd.DataFrame:
-    if "first" in file.meta:
-        table = table[end_months(table).between(file.meta["first"], file.meta["last"])]
-    return table.assign(arrival=spans.arrival(file))
+    if "first" not in file.meta:
+        return Parsed(table, runs)
+    first, last = file.meta["first"], file.meta["last"]
+    days_asked_for = range(Step.DAY.starting(first), Step.DAY.starting(last + 1))
+    return Parsed(table[end_months(table).between(first, last)], [run.within(days_asked_for) for run in runs])
 
 
 def _parse(file: RawFile) -> list[CityRows]:
@@ -79,7 +81,7 @@ def _plain_table(cells: pd.DataFrame) -> CityRows:
         .assign(city=text.labels(cells.city))
     )
     if "date" in cells:
-        return dated.of_any_dates(rows.assign(date=text.dates(cells.date)))
+        return dated.of_dates(rows.assign(date=text.dates(cells.date)), TABLE)
     year = text.years(cells.year)
     if "month" not in cells:
         return CityRows(TABLE, means=rows.assign(step=Step.YEAR, period=year))
@@ -87,7 +89,7 @@ def _plain_table(cells: pd.DataFrame) -> CityRows:
     if "day" not in cells:
         return CityRows(TABLE, means=rows.assign(step=Step.MONTH, period=months_of(year, number)))
     written = year.astype(str) + "-" + number.astype(str) + "-" + cells.day.astype(str)
-    return dated.of_any_dates(rows.assign(date=text.dates(written)))
+    return dated.of_dates(rows.assign(date=text.dates(written)), TABLE)
 
 
 def _point(file: RawFile, days: pd.DataFrame, lat: float, lon: float, provider: str) -> CityRows:
@@ -96,7 +98,7 @@ def _point(file: RawFile, days: pd.DataFrame, lat: float, lon: float, provider: 
     lon = (lon + 180) % 360 - 180
     if max(abs(lat - place["lat"]), abs((lon - place["lon"] + 180) % 360 - 180)) > MAX_CELL_DISTANCE:
         raise UnreadableError(f"it is for {lat:g}, {lon:g}, which is not where {place['name']} is")
-    return dated.of_days(days.assign(city=place["name"], lat=lat, lon=lon), file.meta.get("provider", provider))
+    return dated.of_dates(days.assign(city=place["name"], lat=lat, lon=lon), file.meta.get("provider", provider))
 
 
 def _open_meteo(file: RawFile, days: pd.DataFrame, units: dict[str, str], lat: float, lon: float) -> CityRows:
