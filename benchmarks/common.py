@@ -1,6 +1,7 @@
 """What the benchmarks share."""
 
 import pickle
+import shutil
 import subprocess
 import time
 from collections.abc import Callable
@@ -29,6 +30,15 @@ MONITOR_RELEASES = {
 def history(folder: Path, product: str) -> History:
     with data_home(Settings(), PRODUCTS[product].sources, False, folder) as home:
         return provenance.load_history(home, Settings(), provenance.for_today(home, Settings(), product))
+
+
+def daily_history(root: Path, product: str) -> History:
+    """With the places of `root/daily` as the cities."""
+    with TemporaryDirectory() as folder:
+        for source in ("gistemp", "co2", "enso"):
+            shutil.copytree(root / "latest" / source, Path(folder, source))
+        shutil.copytree(root / "daily", Path(folder, "cities"), ignore=shutil.ignore_patterns("places.csv"))
+        return history(Path(folder), product)
 
 
 def show(title: str, table: Any) -> None:

@@ -4,20 +4,16 @@ ROOT holds `latest` and `daily`. The places are those of `daily`, and the variab
 """
 
 import sys
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from benchmarks import holds
-from benchmarks.common import history, show
-from climops.core.panel import Panel
+from benchmarks.common import daily_history, show
 from climops.core.periods import Month, decade_from
 from climops.models.request import AnnualRequest
-from climops.products import PRODUCTS
 from climops.products.cities.spec import SPEC
-from climops.products.cities.together import joint_shocks
+from climops.products.cities.together import city_worlds
 from climops.skill.ensemble import Ensemble
 from climops.skill.hindcast import Hindcast
 
@@ -25,23 +21,25 @@ DRAWS, ORIGINS, MIN_COMMON_YEARS = 1024, range(1990, 2015), 20
 PORTFOLIOS = {
     "Japan": "Kagoshima, Nagoya, Niigata, Osaka, Sapporo",
     "Spain": "Madrid, Malaga, San Sebastian, Valencia, Valladolid",
+    "California": "Los Angeles Airport, San Diego Miramar, San Francisco Airport",
+    "East Australia": "Brisbane, Coonabarabran, Laverton, Richmond NSW",
+    "India": "Ahmedabad, Bengaluru, Delhi, Kochi, Kolkata",
     "Scattered": "Delhi, Houston, Osaka, Oxford, Perth, Turin",
+    "Scattered too": "Alice Springs, Istanbul, Kochi, Madrid, San Francisco Airport, Sapporo",
 }
 
 
 def draws(ensemble: Ensemble[AnnualRequest], decade: range) -> dict[str, np.ndarray]:
     """`[year, draw]` by place."""
     request = ensemble.request
-    ahead = ensemble.published.over(decade).rows(request.active)
-    paths, keys = ahead.paths(joint_shocks(request, ahead, DRAWS)), request.keys[request.active]
+    ahead, keys = ensemble.published.over(decade).rows(request.active), request.keys[request.active]
+    paths = ahead.paths(city_worlds(ensemble, decade).shocks(np.arange(len(keys)), decade, DRAWS))
     return dict(zip(keys.series[keys.variable == "tmean"], paths[keys.variable == "tmean"], strict=True))
 
 
 def main(root: Path) -> None:
-    past = history(root / "latest", "cities")
-    daily = Panel.from_table(holds.table_of("cities", holds.files(root, "daily/*.gz")))
-    past = PRODUCTS["cities"].prepare(replace(past, panels={**past.panels, "cities": daily}))
-    panel, names = past.panels["cities"], sorted(set(daily.keys.series))
+    past = daily_history(root, "cities")
+    panel, names = past.panels["cities"], sorted(set(past.panels["cities"].keys.series))
     observed = pd.DataFrame(panel.annual_of("tmean", names, panel.years), names, panel.years)
     horizons = {Month.december(year): year + 10 for year in ORIGINS} | {past.origin: past.origin.year + 10}
     *earlier, latest = Hindcast(SPEC, past, SPEC.cheap_members(), keeps_score=False).ensembles(horizons)
@@ -62,8 +60,17 @@ def main(root: Path) -> None:
             members = places.split(", ")
             low, high = np.quantile(np.mean([by_place[each] for each in members], axis=0), [0.05, 0.95], axis=1)
             outcome = observed.loc[members].reindex(columns=decade).mean(skipna=False)
-            covered += [(name, inside) for inside in outcome.between(low, high)[outcome.notna()]]
-    show("90% bands of a portfolio's mean", pd.DataFrame(covered).groupby(0)[1].agg(cases="size", covered="mean"))
+            alone = [
+                observed.loc[each].reindex(decade).between(*np.quantile(by_place[each], [0.05, 0.95], axis=1))
+                for each in members
+            ]
+            cases = {
+                "portfolio": name,
+                "covered": outcome.between(low, high),
+                "its sites alone": np.mean(alone, axis=0),
+            }
+            covered.append(pd.DataFrame(cases)[outcome.notna()])
+    show("90% bands of a portfolio's mean", pd.concat(covered).groupby("portfolio").mean())
 
 
 if __name__ == "__main__":

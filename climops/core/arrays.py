@@ -31,6 +31,18 @@ def window(values: np.ndarray, start: int, periods: range) -> np.ndarray:
     return result
 
 
+def interpolated(table: np.ndarray, positions: np.ndarray) -> np.ndarray:
+    """The last axis of `table` at fractional positions, which are NaN if those are. Other axes broadcast.
+
+    Beyond its ends, the table's first or last value holds.
+    """
+    last = table.shape[-1] - 1
+    positions = positions.clip(0, last)
+    below = np.fmin(positions, last - 1).astype(np.intp)
+    values, steps = np.take_along_axis(table, below, -1), np.take_along_axis(np.diff(table), below, -1)
+    return values + steps * (positions - below.astype(positions.dtype))
+
+
 def split_years(monthly: np.ndarray) -> np.ndarray:
     """Whole years of `[..., month]` as `[..., year, calendar month]`."""
     return monthly.reshape(*monthly.shape[:-1], -1, MONTHS_A_YEAR)

@@ -1,24 +1,21 @@
 """Daily values as plain arrays. A thousand cities have too many days for a table with a row for each."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
-import pandas as pd
 
-from climops.core import tidy
 from climops.core.arrays import window
-from climops.core.periods import Step
 
 
 @dataclass(frozen=True)
 class DayRun:
-    """What one file holds of one series.
+    """One provider's days of one series.
 
     Attributes:
         values: From the day `start` on, with NaN for a day that is missing.
-        arrival: Where runs overlap, the higher one replaces the lower.
+        arrival: Where the runs of several files overlap, the higher one replaces the lower.
     """
 
     series: str
@@ -28,18 +25,38 @@ class DayRun:
     values: np.ndarray
     arrival: int = 0
 
+    @property
+    def days(self) -> range:
+        return range(self.start, self.start + len(self.values))
+
+    def on(self, days: range) -> np.ndarray:
+        return window(self.values, self.start, days)
+
     def within(self, days: range) -> Self:
-        return replace(self, start=days.start, values=window(self.values, self.start, days))
+        return replace(self, start=days.start, values=self.on(days))
+
+    def before(self, day: int) -> Self:
+        return replace(self, values=self.values[: max(0, day - self.start)])
 
 
-def joined(runs: Sequence[DayRun], keys: pd.DataFrame, years: range) -> np.ndarray:
-    """`[series, day]` for the rows of `keys`, each from the runs of its own provider."""
-    labels = keys[[*tidy.SERIES, "provider"]].itertuples(index=False, name=None)
-    rows = {label: row for row, label in enumerate(labels)}
-    days = Step.DAY.covering(years)
-    daily = np.full((len(keys), len(days)), np.nan, "float32")
+Days = Mapping[tuple[str, str], DayRun]  # by series and variable
+
+
+def joined(runs: Sequence[DayRun]) -> Days:
+    """One run for each series, from the runs of all files."""
+    by_series: dict[tuple[str, str], list[DayRun]] = {}
     for run in sorted(runs, key=lambda run: run.arrival):
-        if (row := rows.get((run.series, run.variable, run.provider))) is not None:
-            values = run.within(days).values
-            np.copyto(daily[row], values, where=np.isfinite(values))
-    return daily
+        by_series.setdefault((run.series, run.variable), []).append(run)
+    return {key: _overlaid(parts) for key, parts in by_series.items()}
+
+
+def _overlaid(runs: list[DayRun]) -> DayRun:
+    first, *later = runs
+    if not later:
+        return first
+    days = range(min(run.start for run in runs), max(run.days.stop for run in runs))
+    whole = first.within(days)
+    for run in later:
+        values = run.on(days)
+        np.copyto(whole.values, values, where=np.isfinite(values))
+    return whole

@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import ndtr, ndtri, stdtrit
 
-from climops.core.arrays import window
+from climops.core.arrays import interpolated, window
 
-NORMAL_SCORES = np.linspace(-4, 4, 161)  # where shapes are tabulated
+WIDEST_SCORE = 4  # a shape is tabulated at evenly spaced normal scores, as far as this on both sides
 QUANTILES = {"q05": 0.05, "q25": 0.25, "q50": 0.5, "q75": 0.75, "q95": 0.95}
 BANDS = ["mean", *QUANTILES]
 OUTER_BAND = (0.05, 0.95)
@@ -18,8 +18,23 @@ EVEN_LEVELS = (np.arange(100) + 0.5) / 100  # their quantiles stand for the whol
 PASSING_MEMORY = 0.2  # correlation of the passing error from one period to the next; chosen by eye
 
 
+def normal_scores(count: int) -> np.ndarray:
+    return np.linspace(-WIDEST_SCORE, WIDEST_SCORE, count)
+
+
+NORMAL_SCORES = normal_scores(161)
+NORMAL_SHAPE = normal_scores(2)[None, None]
+
+
 def student_shape(degrees_of_freedom: float) -> np.ndarray:
-    return stdtrit(degrees_of_freedom, ndtr(NORMAL_SCORES))[None]
+    return stdtrit(degrees_of_freedom, ndtr(NORMAL_SCORES))[None, None]
+
+
+def shaped(shape: np.ndarray | None, z: np.ndarray) -> np.ndarray:
+    """`shape(z)`. Both have three axes, of which the first two broadcast."""
+    if shape is None:
+        return z
+    return interpolated(shape, (z + WIDEST_SCORE) * ((shape.shape[2] - 1) / (2 * WIDEST_SCORE)))
 
 
 @dataclass(frozen=True)
@@ -55,7 +70,7 @@ class Forecast:
         scale: `[series, period]`, zero where the value is known.
         lasting: `[series, period]`: the share of the variance of `z` that all periods have in common, as they
             do a wrong trend. The rest is passing, like weather.
-        shape: `[series or 1, NORMAL_SCORES]`, rising. None for a normal distribution.
+        shape: `[series or 1, period or 1, normal score]`, never falling. None for a normal distribution.
     """
 
     periods: range
@@ -72,13 +87,12 @@ class Forecast:
         return Forecast(periods, centre, np.sqrt(variance), lasting / variance)
 
     def standard_quantiles(self, levels: ArrayLike) -> np.ndarray:
-        """`[series or 1, level]`: `shape` at the given probabilities."""
-        z = ndtri(np.asarray(levels, float))
-        return z[None] if self.shape is None else np.array([np.interp(z, NORMAL_SCORES, row) for row in self.shape])
+        """`[series or 1, period or 1, level]`: `shape` at the given probabilities."""
+        return shaped(self.shape, ndtri(np.asarray(levels, float))[None, None])
 
     def quantiles(self, levels: ArrayLike) -> np.ndarray:
         """`[series, period, level]`."""
-        return self.centre[..., None] + self.scale[..., None] * self.standard_quantiles(levels)[:, None]
+        return self.centre[..., None] + self.scale[..., None] * self.standard_quantiles(levels)
 
     def outer_band(self) -> tuple[np.ndarray, np.ndarray]:
         """The 5% and the 95% quantile, each as `[series, period]`."""
@@ -87,14 +101,16 @@ class Forecast:
 
     @property
     def mean(self) -> np.ndarray:
-        return self.centre + self.scale * self.standard_quantiles(EVEN_LEVELS).mean(axis=1)[:, None]
+        return self.centre + self.scale * self.standard_quantiles(EVEN_LEVELS).mean(axis=2)
 
     def odds_up_to(self, value: ArrayLike) -> np.ndarray:
         """`[series, period]`: `P(X <= value) = Φ(shape⁻¹((value - centre) / scale))`."""
         z = (np.asarray(value) - self.centre) / np.maximum(self.scale, 1e-12)
         if self.shape is not None:
-            shapes = np.broadcast_to(self.shape, (len(z), len(NORMAL_SCORES)))
-            z = np.array([np.interp(row, shape, NORMAL_SCORES) for row, shape in zip(z, shapes, strict=True)])
+            # Each step of the table is passed as far as `z` lies above its start.
+            steps, past_start = np.diff(self.shape), z[..., None] - self.shape[..., :-1]
+            passed = np.where(steps > 0, past_start / np.where(steps > 0, steps, 1), past_start >= 0).clip(0, 1)
+            z = np.where(np.isnan(z), np.nan, WIDEST_SCORE * (2 * passed.mean(axis=2) - 1))
         return ndtr(z)
 
     def trajectories(self, count: int = 1024) -> np.ndarray:
@@ -104,10 +120,7 @@ class Forecast:
     def paths(self, shocks: Shocks) -> np.ndarray:
         """`[series, period, draw]`, from `z[t] = √lasting * common + √(1 - lasting) * passing[t]`."""
         lasting = self.lasting[..., None].astype("float32")
-        paths = np.sqrt(lasting) * shocks.common + np.sqrt(1 - lasting) * shocks.passing
-        if self.shape is not None:
-            shapes = np.broadcast_to(self.shape, (len(paths), len(NORMAL_SCORES)))
-            paths = np.array([np.interp(z, NORMAL_SCORES, shape) for z, shape in zip(paths, shapes, strict=True)])
+        paths = shaped(self.shape, np.sqrt(lasting) * shocks.common + np.sqrt(1 - lasting) * shocks.passing)
         # In place, because the array can be hundreds of megabytes.
         paths *= self.scale[..., None].astype("float32")
         paths += self.centre[..., None].astype("float32")
@@ -119,9 +132,13 @@ class Forecast:
 
     def over(self, periods: range) -> Self:
         """The same forecast on other periods, with NaN where it says nothing."""
+        shape = self.shape
+        if shape is not None and shape.shape[1] > 1:
+            shape = shape[:, (np.array(periods, int) - self.periods.start).clip(0, len(self.periods) - 1)]
         return replace(
             self,
             periods=periods,
+            shape=shape,
             centre=window(self.centre, self.periods.start, periods),
             scale=window(self.scale, self.periods.start, periods),
             lasting=window(self.lasting, self.periods.start, periods),
@@ -153,4 +170,4 @@ class Forecast:
         )
 
     def _standard_width(self) -> np.ndarray:
-        return np.ptp(self.standard_quantiles(OUTER_BAND), axis=1)[:, None]
+        return np.ptp(self.standard_quantiles(OUTER_BAND), axis=2)

@@ -8,14 +8,10 @@ import numpy as np
 
 from climops.core.editions import Editions
 from climops.core.grid import Grid
+from climops.core.indices import Index, with_standard
 from climops.core.panel import Panel
 from climops.core.periods import Month
 from climops.core.tiers import Scale
-
-
-def second_provider(source: str) -> str:
-    """The name of the panel with the days that another provider, such as a station, has of a source's series."""
-    return f"{source}, second provider"
 
 
 class Eruption(NamedTuple):
@@ -30,6 +26,7 @@ class History:
     Attributes:
         editions: Others' forecasts, as far as they had come out.
         groups: The members of each group of countries.
+        indices: The heat indices, by name.
         eruptions: Those that the settings add to the known ones.
         scale: The boundaries of the warning levels.
         deforestation_growth: How fast the city paper's model takes the cleared area to grow each year.
@@ -43,6 +40,7 @@ class History:
     deforestation_growth: float = 0.04
     editions: Mapping[str, Editions] = field(default_factory=dict)
     groups: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    indices: Mapping[str, Index] = field(default_factory=lambda: with_standard([]))
 
     def until(self, origin: Month, delays: Mapping[str, int] | None = None) -> Self:
         """`delays` are the months that some panels' periods take to come out, after their end."""

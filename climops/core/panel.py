@@ -1,7 +1,7 @@
 """Many series over the same years, as arrays."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Self
 
 import numpy as np
@@ -9,7 +9,7 @@ import pandas as pd
 
 from climops.core import tidy
 from climops.core.arrays import nanmean, split_years, window
-from climops.core.days import DayRun, joined
+from climops.core.days import DayRun, Days, joined
 from climops.core.periods import Month, Step, days_in
 
 MONTHS_TO_FILL_A_YEAR = 10
@@ -25,7 +25,8 @@ class Panel:
         annual: `[series, year]`, for whole years only.
         filled: The same, with years that lack a month or two estimated from the months that they have.
         monthly: `[series, year, calendar month]`, or None when no series has months.
-        daily: `[series, day]`, or None when no series has days or the product did not ask for them.
+        daily: The days of the series that have them, if the product asked for those.
+        others_days: The days that a second provider, such as a station, has of the same series.
     """
 
     keys: pd.DataFrame
@@ -33,7 +34,8 @@ class Panel:
     annual: np.ndarray
     filled: np.ndarray
     monthly: np.ndarray | None = None
-    daily: np.ndarray | None = None
+    daily: Days = field(default_factory=dict)
+    others_days: Days = field(default_factory=dict)
 
     @classmethod
     def from_table(cls, table: pd.DataFrame) -> Self:
@@ -59,26 +61,27 @@ class Panel:
         return cls(keys, years.start, annual, _with_part_years(annual, monthly), monthly)
 
     def with_days(self, runs: Sequence[DayRun], held: pd.DataFrame) -> Self:
-        """Only the days of its own months count. A month among the tidy rows `held` is not its own."""
-        if not runs or self.monthly is None:
-            return self
+        """A series keeps only the days of its own months. A month among the tidy rows `held` is not its own."""
+        providers = dict(zip(self.keys.series, self.keys.provider, strict=True))
+        own = joined([run for run in runs if providers.get(run.series) == run.provider])
+        others = joined([run for run in runs if providers.get(run.series, run.provider) != run.provider])
         months = Step.MONTH.covering(self.years)
         is_own = np.isfinite(self.months(months))
         rows = held[(held.step == Step.MONTH) & held.period.isin(months)].merge(self.keys[tidy.SERIES].reset_index())
         is_own[rows["index"], rows.period.to_numpy(int) - months.start] = False
-        daily = joined(runs, self.keys, self.years)
-        daily[~is_own.repeat(days_in(np.array(months)), axis=1)] = np.nan
-        return replace(self, daily=daily)
 
-    @classmethod
-    def of_days(cls, runs: Sequence[DayRun], years: range) -> Self:
-        """Days alone, with no years or months."""
-        keys = pd.DataFrame(
-            [(run.series, run.variable, run.provider) for run in runs], columns=[*tidy.SERIES, "provider"]
-        )
-        keys = keys.drop_duplicates(tidy.SERIES, ignore_index=True)
-        unknown = np.full((len(keys), len(years)), np.nan)
-        return cls(keys, years.start, unknown, unknown, daily=joined(runs, keys, years))
+        daily, lengths = {}, days_in(np.array(months))
+        for row, key in enumerate(self._labels()):
+            if run := own.get(key):
+                keeps = window(is_own[row].repeat(lengths).astype("float32"), Step.DAY.first_of(self.start), run.days)
+                run.values[keeps != 1] = np.nan  # in place, because all the days can be hundreds of megabytes
+                daily[key] = run
+        return replace(self, daily=daily, others_days=others)
+
+    def rows(self, rows: np.ndarray) -> Self:
+        monthly = None if self.monthly is None else self.monthly[rows]
+        keys = self.keys.iloc[rows].reset_index(drop=True)
+        return replace(self, keys=keys, annual=self.annual[rows], filled=self.filled[rows], monthly=monthly)
 
     @property
     def years(self) -> range:
@@ -95,9 +98,11 @@ class Panel:
             if monthly is not None:
                 monthly = monthly.copy()
                 monthly[:, -1, origin.number :] = np.nan
-        day_count = max(0, Step.DAY.first_open(origin) - Step.DAY.first_of(self.start))
-        daily = None if self.daily is None else self.daily[:, :day_count]
-        return replace(self, annual=annual, filled=filled, monthly=monthly, daily=daily)
+        next_day = Step.DAY.first_open(origin)
+        daily, others = (
+            {key: run.before(next_day) for key, run in each.items()} for each in (self.daily, self.others_days)
+        )
+        return replace(self, annual=annual, filled=filled, monthly=monthly, daily=daily, others_days=others)
 
     def annual_of(self, variable: str, series: "pd.Series[str] | Sequence[str]", years: range) -> np.ndarray:
         """`[series, year]`: one variable's whole years for the named series, NaN where it is absent."""
@@ -116,9 +121,14 @@ class Panel:
 
     def days(self, days: range) -> np.ndarray:
         """`[series, day]`."""
-        if self.daily is None:
-            return np.full((len(self.keys), len(days)), np.nan, "float32")
-        return window(self.daily, Step.DAY.first_of(self.start), days)
+        values = np.full((len(self.keys), len(days)), np.nan, "float32")
+        for row, key in enumerate(self._labels()):
+            if run := self.daily.get(key):
+                values[row] = run.on(days)
+        return values
+
+    def _labels(self) -> Iterator[tuple[str, str]]:
+        return zip(self.keys.series.tolist(), self.keys.variable.tolist(), strict=True)
 
 
 def _with_part_years(annual: np.ndarray, monthly: np.ndarray) -> np.ndarray:

@@ -33,7 +33,7 @@ def _is_code(file: Path) -> bool:
 
 
 def _computes(file: Path) -> bool:
-    draws = file.parts[0] == "report" or file.name == "section.py"
+    draws = file.parts[0] == "report" or file.name.endswith("section.py")
     return file.suffix == ".py" and not draws
 
 

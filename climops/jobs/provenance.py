@@ -3,13 +3,10 @@
 from datetime import date
 from typing import Any
 
-import pandas as pd
-
 from climops.core import tidy
-from climops.core.days import DayRun
 from climops.core.editions import Editions
 from climops.core.errors import ClimopsError
-from climops.core.history import Eruption, History, second_provider
+from climops.core.history import Eruption, History
 from climops.core.outlook import Provenance, SourceInput
 from climops.core.panel import Panel
 from climops.core.periods import Month
@@ -18,14 +15,11 @@ from climops.core.versions import method_version
 from climops.jobs import holds
 from climops.models.model import CostlyModel, Fit, Fits
 from climops.products import PRODUCTS
+from climops.products.product import LacksDataError
 from climops.settings import Settings
 from climops.sources import SOURCES
 from climops.store import fits, releases, scales
 from climops.store.home import Home
-
-
-class LacksSourceError(ClimopsError):
-    """A product's own source has no usable data."""
 
 
 def for_date(home: Home, settings: Settings, name: str, as_of: date) -> Provenance:
@@ -35,7 +29,7 @@ def for_date(home: Home, settings: Settings, name: str, as_of: date) -> Provenan
     seen = {source: _source_input(home, source, as_of) for source in switched_on}
     inputs = {source: each for source, each in seen.items() if each}
     if lacking := [source for source in product.needs if source not in inputs]:
-        raise LacksSourceError(f"it needs {' and '.join(lacking)} data, and there is none")
+        raise LacksDataError(f"it needs {' and '.join(lacking)} data, and there is none")
     origin = max(each.visible for each in inputs.values())
     return with_method(home, settings, Provenance(product=name, first_year=as_of.year, origin=origin, inputs=inputs))
 
@@ -44,7 +38,7 @@ def for_today(home: Home, settings: Settings, name: str) -> Provenance:
     """For a job that cannot go on without the product."""
     try:
         return for_date(home, settings, name, date.today())
-    except LacksSourceError as error:
+    except LacksDataError as error:
         raise ClimopsError(f"Cannot make {name}: {error}.") from None
 
 
@@ -101,9 +95,8 @@ def load_history(home: Home, settings: Settings, provenance: Provenance) -> Hist
         elif reader.source.has_editions:
             editions[name] = Editions.from_table(table)
         else:
-            panels[name] = Panel.from_table(table)
-            if name in product.days_of:
-                panels |= _with_days(name, panels[name], reader.days(), held.held)
+            panel = Panel.from_table(table)
+            panels[name] = panel.with_days(reader.days(), held.held) if name in product.days_of else panel
     eruptions = tuple(Eruption(Month.containing(each.day), each.optical_depth) for each in settings.eruptions)
     history = History(
         origin,
@@ -114,17 +107,9 @@ def load_history(home: Home, settings: Settings, provenance: Provenance) -> Hist
         settings.deforestation_growth,
         editions,
         settings.every_group,
+        settings.heat.indices,
     )
     return product.prepare(history.until(origin))
-
-
-def _with_days(source: str, panel: Panel, runs: list[DayRun], held: pd.DataFrame) -> dict[str, Panel]:
-    """The panel with its days and, apart from it, any days that a second provider has of its series."""
-    panels = {source: panel.with_days(runs, held)}
-    providers = dict(zip(panel.keys.series, panel.keys.provider, strict=True))
-    if others := [run for run in runs if providers.get(run.series, run.provider) != run.provider]:
-        panels[second_provider(source)] = Panel.of_days(others, panel.years)
-    return panels
 
 
 def load_fits(home: Home, provenance: Provenance) -> Fits:

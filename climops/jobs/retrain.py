@@ -15,6 +15,7 @@ from climops.jobs.run import WrapStep, unwrapped
 from climops.jobs.train import train
 from climops.models.model import CostlyModel
 from climops.products import PRODUCTS
+from climops.products.product import LacksDataError
 from climops.settings import Settings
 from climops.sources import SOURCES
 from climops.store import fits, notes
@@ -70,7 +71,7 @@ def retrain(
     for name in only or PRODUCTS:
         try:
             made_from = provenance.for_date(home, settings, name, day)
-        except provenance.LacksSourceError as error:
+        except LacksDataError as error:
             if only:
                 result.failures.append(f"{name} was asked for, but {error}.")
             continue

@@ -18,6 +18,7 @@ from climops.jobs.make import ProductFiles, last_published, make
 from climops.jobs.publish import publish
 from climops.jobs.train import train
 from climops.products import PRODUCTS
+from climops.products.product import LacksDataError
 from climops.settings import Settings
 from climops.sources import SOURCES
 from climops.store import fits, outbox, outlooks, retention
@@ -151,7 +152,7 @@ class _Cycle:
         else:
             try:
                 return self.step(f"forecast {name}", self._forecast)(name, old, folder)
-            except provenance.LacksSourceError as error:
+            except LacksDataError as error:
                 reason = str(error)
                 if self.only:
                     self.result.failures.append(f"{name} was asked for, but {reason}.")

@@ -28,7 +28,7 @@ class Request(ABC):
         values: `[series, period]` from the period `start` on: the past that models fit.
         active: `[series]`: those that have earned a forecast.
         periods: What is to be forecast.
-        driver: For a local product, the global anomaly by year: observed where known, and then forecast.
+        driver: The product that this one follows, by year: observed where known, and then forecast.
         estimates: Unobserved periods that other data pins down. They are in `values`, and overrule the blend.
         tiers: The scale, if forecasts are also scored as odds of tiers.
     """
@@ -67,6 +67,15 @@ class Request(ABC):
     @abstractmethod
     def observed(self, periods: range) -> np.ndarray:
         """`[series, period]`: what forecasts of `periods` are scored against."""
+
+    @cached_property
+    def judged(self) -> np.ndarray:
+        """`[series]`: those whose errors earn the models their weights and widths."""
+        return self.active
+
+    def as_issued(self, forecast: Forecast) -> Forecast:
+        """Within what is possible."""
+        return forecast
 
     @cached_property
     def leads(self) -> np.ndarray:

@@ -5,9 +5,10 @@ from typing import Any
 from climops.products.cities import Cities
 from climops.products.global_mean import GlobalMean
 from climops.products.grid import GridMaps
+from climops.products.heat import Heat
 from climops.products.product import Product
 from climops.products.warning import WarningLevels
 
-_ALL: tuple[Product[Any], ...] = (WarningLevels(), GlobalMean(), Cities(), GridMaps())
+_ALL: tuple[Product[Any], ...] = (WarningLevels(), GlobalMean(), Cities(), Heat(), GridMaps())
 
 PRODUCTS = {product.name: product for product in _ALL}

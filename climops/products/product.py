@@ -10,6 +10,7 @@ import pandas as pd
 
 from climops.alerts.events import Comparison, Findings
 from climops.core.csv_files import labelled, write_csv
+from climops.core.errors import ClimopsError
 from climops.core.history import History
 from climops.core.outlook import Headline, ProductRecord, TrackRecord
 from climops.core.wording import TextTable
@@ -20,6 +21,10 @@ from climops.settings import Settings
 from climops.store.notes import ScaleProposal
 
 HeadlineT = TypeVar("HeadlineT", bound=Headline)
+
+
+class LacksDataError(ClimopsError):
+    """A product has no data to be made from. It is left out, and that is no failure."""
 
 
 class ModelsCrashedError(Exception):

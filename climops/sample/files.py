@@ -1,6 +1,7 @@
 """The simulated world as each provider would deliver it."""
 
 import zipfile
+from collections.abc import Iterator
 from datetime import date
 from pathlib import Path
 
@@ -9,7 +10,7 @@ import pandas as pd
 import xarray as xr
 
 from climops.core.errors import ClimopsError
-from climops.core.periods import MONTH_NAMES, MONTHS_A_YEAR, Month
+from climops.core.periods import MONTH_NAMES, MONTHS_A_YEAR, Month, days_in
 from climops.sample import emissions
 from climops.sample.world import FIRST_YEAR, World
 from climops.settings import Settings
@@ -17,6 +18,7 @@ from climops.sources.providers.enso import SEASONS
 
 YEARS = range(2000, 2061)
 LOCAL_FIRST_YEAR = 1950
+WITH_DAYS = range(3, 6)  # the fourth to the sixth city; the others have only months
 
 
 def write(folder: Path, today: date, settings: Settings) -> None:
@@ -97,14 +99,29 @@ def _cities(world: World, newest: int, count: int, path: Path) -> None:
     months = [Month(month) for month in range(Month.january(LOCAL_FIRST_YEAR), newest + 1)]
     means = world.local("cities", latitude, LOCAL_FIRST_YEAR)[: len(months)]
     ranges = 4 + 0.4 * world.noise("daily range", len(months), count).clip(-4, 4)
+    cities = [f"Simulated city {i + 1},{latitude[i]:.2f},{i * 137.5 % 360 - 180:.2f}" for i in range(count)]
     with path.open("w", encoding="utf-8") as stream:
         stream.write("city,lat,lon,year,month,tmean_c,tmin_c,tmax_c\n")
         when = [f"{month.year},{month.number}" for month in months]
         for i, (mean, half) in enumerate(zip(means.T.tolist(), ranges.T.tolist(), strict=True)):
-            city = f"Simulated city {i + 1},{latitude[i]:.2f},{i * 137.5 % 360 - 180:.2f}"
-            stream.writelines(
-                f"{city},{t},{m:.2f},{m - h:.2f},{m + h:.2f}\n" for t, m, h in zip(when, mean, half, strict=True)
-            )
+            if i in WITH_DAYS:
+                path.with_name(f"days {i + 1}.csv").write_text(daily_table(world, cities[i], means[:, i], ranges[:, i]))
+            else:
+                stream.writelines(_city_lines(cities[i], when, mean, half))
+
+
+def daily_table(world: World, city: str, means: np.ndarray, half_ranges: np.ndarray) -> str:
+    """Days around the monthly `means` from 1950 on. `city` is its name, latitude and longitude."""
+    lengths = days_in(Month.january(LOCAL_FIRST_YEAR) + np.arange(len(means)))
+    values = means.repeat(lengths) + 2 * world.red_noise(city, 0.7, lengths.sum())
+    days = (np.datetime64(f"{LOCAL_FIRST_YEAR}-01-01") + np.arange(len(values))).astype(str)
+    lines = _city_lines(city, days.tolist(), values.tolist(), half_ranges.repeat(lengths).tolist())
+    return "city,lat,lon,date,tmean_c,tmin_c,tmax_c\n" + "".join(lines)
+
+
+def _city_lines(city: str, when: list[str], means: list[float], half_ranges: list[float]) -> Iterator[str]:
+    for period, mean, half in zip(when, means, half_ranges, strict=True):
+        yield f"{city},{period},{mean:.2f},{mean - half:.2f},{mean + half:.2f}\n"
 
 
 def grid(world: World, newest: int, degrees: float, first_year: int) -> xr.Dataset:

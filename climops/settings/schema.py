@@ -10,14 +10,16 @@ from urllib.parse import quote, quote_plus
 from pydantic import BaseModel, ConfigDict, Field, SecretStr, field_validator, model_validator
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
+from climops.core import indices
 from climops.core.groups import DEFAULT_GROUPS
-from climops.settings.watches import DEFAULT_WATCHES, Watch
+from climops.settings.watches import DEFAULT_WATCHES, TEMPERATURES, TemperatureWatch, Watch
 
 Kind = TypeVar("Kind")
 
 COUNTRY_CODE = "^[A-Z]{3}$"
 CountryCode = Annotated[str, Field(pattern=COUNTRY_CODE)]
 GroupName = Annotated[str, Field(pattern=r"^\w[\w .&+-]*$", max_length=40)]
+Thresholds = Annotated[tuple[Annotated[float, Field(ge=-70, le=60)], ...], Field(max_length=10)]
 
 PAPER_CITIES = (
     "Buenos Aires, AR", "Cairo, EG", "Delhi, IN", "Guangzhou, CN", "Istanbul, TR", "Jakarta, ID",
@@ -58,6 +60,40 @@ class Eruption(Section):
     optical_depth: float = Field(gt=0, le=1)
 
 
+class Heat(Section):
+    """Thresholds and bases, in °C, for heat indices beyond the standard ones."""
+
+    days_above: Thresholds = ()
+    nights_above: Thresholds = ()
+    nights_below: Thresholds = ()
+    cooling_bases: Thresholds = ()
+    heating_bases: Thresholds = ()
+
+    @property
+    def indices(self) -> dict[str, indices.Index]:
+        return indices.with_standard(
+            [
+                *map(indices.days_above, self.days_above),
+                *map(indices.nights_above, self.nights_above),
+                *map(indices.nights_below, self.nights_below),
+                *map(indices.cooling, self.cooling_bases),
+                *map(indices.heating, self.heating_bases),
+            ]
+        )
+
+
+class Portfolio(Section):
+    """`sites` are cities with their weights. `above` has, by variable, a value that sites are counted above."""
+
+    sites: Annotated[dict[str, Annotated[float, Field(gt=0, allow_inf_nan=False)]], Field(min_length=1)]
+    above: dict[str, Annotated[float, Field(allow_inf_nan=False)]] = {}
+
+    @field_validator("sites", mode="before")
+    @classmethod
+    def _weigh_equally(cls, sites: object) -> object:
+        return dict.fromkeys(map(str, sites), 1) if isinstance(sites, list | tuple) else sites
+
+
 class Settings(BaseSettings):
     """See `docs/configuration.md`."""
 
@@ -84,6 +120,8 @@ class Settings(BaseSettings):
     keep_outlooks: int = Field(60, ge=1)
     cities: tuple[Place | str, ...] = PAPER_CITIES
     own_cities: Path | None = None
+    heat: Heat = Heat()
+    portfolios: dict[GroupName, Portfolio] = {}
     era5_first_year: int = Field(1940, ge=1940)
     grid_degrees: float = Field(1.0, ge=0.25, le=30)
     grid_years: int = Field(10, ge=10, le=20)
@@ -144,6 +182,20 @@ class Settings(BaseSettings):
             if name not in self.every_group and not re.fullmatch(COUNTRY_CODE, name):
                 groups = ", ".join(self.every_group)
                 raise ValueError(f"countries has {name!r}. Give an ISO-3 code such as CHN, or a group: {groups}")
+        return self
+
+    @model_validator(mode="after")
+    def _names_known_variables(self) -> Self:
+        known = [*TEMPERATURES, *self.heat.indices]
+        watches = self.watches_of(TemperatureWatch)
+        named = [
+            *(watch.variable for watch in watches),
+            *(name for each in self.portfolios.values() for name in each.above),
+        ]
+        if unknown := [name for name in named if name not in known]:
+            raise ValueError(
+                f"there is no variable {unknown[0]!r}. Add its threshold under heat, or use one of {', '.join(known)}"
+            )
         return self
 
     @property

@@ -1,10 +1,11 @@
 """The kinds of watch. A watch is a condition that a user wants a message about."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 EVERY_CITY = "*"
+TEMPERATURES = ("tmean", "tmin", "tmax")
 
 Odds = Annotated[float, Field(gt=0, lt=1)]
 
@@ -14,29 +15,70 @@ class _Watch(BaseModel):
 
 
 class TemperatureWatch(_Watch):
-    """Without a `city`, it watches global warming since 1850-1900."""
+    """Without a `city`, it watches global warming since 1850-1900. `variable` is a temperature or a heat index."""
 
     city: str | None = None
-    variable: Literal["tmean", "tmin", "tmax"] = "tmean"
+    variable: str = "tmean"
+
+    @model_validator(mode="after")
+    def _has_a_city_for_heat(self) -> Self:
+        if not self.city and self.variable not in TEMPERATURES:
+            raise ValueError(f'a watch on {self.variable} needs a city, or "{EVERY_CITY}" for all')
+        return self
 
 
-class YearAboveWatch(TemperatureWatch):
-    """The odds of a year above `above` °C pass `odds`."""
+class OddsWatch(TemperatureWatch):
+    """The odds of an event pass `odds`."""
+
+    event: str
+    odds: Odds = 0.5
+
+    @property
+    def length(self) -> int:
+        """Of the event, in years."""
+        return 1
+
+
+class SpanWatch(OddsWatch):
+    """Its event is about the decade's first `years`."""
+
+    years: Literal[5, 10] = 5
+
+    @property
+    def length(self) -> int:
+        return self.years
+
+
+class ThresholdWatch(OddsWatch):
+    above: float
+
+
+class YearAboveWatch(ThresholdWatch):
+    """A year is above `above`."""
 
     event: Literal["year_above"] = "year_above"
-    above: float
-    odds: Odds = 0.5
 
 
-class RecordYearWatch(TemperatureWatch):
-    """The odds that a year beats all before it pass `odds`."""
+class SpanAboveWatch(ThresholdWatch, SpanWatch):
+    """Any of the years, or their mean, is above `above`."""
+
+    event: Literal["any_year_above", "mean_above"]
+
+
+class RecordYearWatch(OddsWatch):
+    """A year beats all before it."""
 
     event: Literal["record_year"] = "record_year"
-    odds: Odds = 0.5
+
+
+class AnyRecordWatch(SpanWatch):
+    """Any of the years beats all before it."""
+
+    event: Literal["any_record"]
 
 
 class NewRecordWatch(TemperatureWatch):
-    """A newly observed year is the warmest."""
+    """A newly observed year is the highest."""
 
     event: Literal["new_record"] = "new_record"
 
@@ -48,7 +90,8 @@ class Level3JumpWatch(_Watch):
     odds: Odds = 0.5
 
 
-Watch = Annotated[YearAboveWatch | RecordYearWatch | NewRecordWatch | Level3JumpWatch, Field(discriminator="event")]
+AnyOddsWatch = YearAboveWatch | SpanAboveWatch | RecordYearWatch | AnyRecordWatch
+Watch = Annotated[AnyOddsWatch | NewRecordWatch | Level3JumpWatch, Field(discriminator="event")]
 
 DEFAULT_WATCHES: tuple[Watch, ...] = (
     YearAboveWatch(above=1.5),

@@ -2,14 +2,16 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import reduce
 
 import numpy as np
 
-from climops.core.forecast import NORMAL_SCORES, Forecast
+from climops.core.forecast import Forecast, normal_scores
 
 PUBLISHED = "published"
 
-Plausible = np.ndarray | bool  # where a member may enter the blend, as `[series, period]` or anything that broadcasts
+# Where a member may enter the blend, or a factor on its weight, as `[series, period]` or anything that broadcasts.
+Plausible = np.ndarray | bool
 
 
 def lead_band(bands: tuple[int, ...], months_ahead: np.ndarray) -> np.ndarray:
@@ -31,9 +33,10 @@ class Calibration:
         """Every model's widened forecast, and their blend under the name `published`."""
         band = lead_band(self.bands, months_ahead)
         widened = {name: replace(each, scale=each.scale * self.widening[name][band]) for name, each in raw.items()}
-        members = {name: widened[name].only(plausible[name]) for name in self.weights}
+        members = {name: widened[name] for name in self.weights}
+        weights = {name: weight[band] * plausible[name] for name, weight in self.weights.items()}
         # The blend is not widened by its own past errors: the members' widths already answer for those.
-        return widened | {PUBLISHED: blend(members, {name: weight[band] for name, weight in self.weights.items()})}
+        return widened | {PUBLISHED: blend(members, weights)}
 
 
 def blend(members: Mapping[str, Forecast], weights: Mapping[str, np.ndarray]) -> Forecast:
@@ -59,11 +62,16 @@ def _blended_shape(
 ) -> np.ndarray | None:
     """`Σ share * scale * shape / Σ share * scale`.
 
-    A series has one shape, taken from its first period so that it does not depend on the horizon.
+    Unless a member's shape changes with time, a series has one. That is taken from its first period, so that it does
+    not depend on the horizon.
     """
-    if all(each.shape is None for each in forecasts):
+    given = [each.shape for each in forecasts if each.shape is not None]
+    if not given:
         return None
-    series, first_period = np.arange(len(has_forecast)), has_forecast.argmax(axis=1)
-    pulls = np.nan_to_num((shares * scales)[:, series, first_period, None]) + 1e-30  # [member, series, 1]
-    shapes = [NORMAL_SCORES if each.shape is None else each.shape for each in forecasts]
-    return sum(pull * shape for pull, shape in zip(pulls, shapes, strict=True)) / pulls.sum(axis=0)
+    pulls = np.nan_to_num(shares * scales) + 1e-30  # [member, series, period]
+    if all(shape.shape[1] == 1 for shape in given):
+        pulls = np.take_along_axis(pulls, has_forecast.argmax(axis=1)[None, :, None], axis=2)
+    pulls = (pulls / pulls.sum(axis=0)).astype(given[0].dtype)
+    normal = normal_scores(given[0].shape[2]).astype(given[0].dtype)
+    shapes = [normal if each.shape is None else each.shape for each in forecasts]
+    return reduce(np.add, (pull[..., None] * shape for pull, shape in zip(pulls, shapes, strict=True)))

@@ -74,6 +74,7 @@ def assemble(
     forecasts = calibration.apply(raw, request.months_ahead, sensible)
     if request.estimates:
         forecasts[PUBLISHED] = forecasts[PUBLISHED].overruled(request.estimates.over(request.periods))
+    forecasts = {name: request.as_issued(forecast) for name, forecast in forecasts.items()}
     return Ensemble(request, raw, forecasts, calibration, sensible, left_out, crashed)
 
 

@@ -30,6 +30,8 @@ class HindcastSpec(Generic[RequestT, ForecastT]):
         baseline: The model that skill is measured against.
         first_year: The first year from whose end errors are collected.
         scored_from: The first year from whose end they count in the track record.
+        origin_step: The years between the Decembers from which errors are collected.
+        sample: The part of a history on which they are, where all of it would take too long.
         groups: Named sets of series that are scored apart, as a weight for each series.
         lead_years: The years ahead that are hindcast.
         bands: The longest lead, in months, of each band of leads that has its own weights and widths.
@@ -46,6 +48,8 @@ class HindcastSpec(Generic[RequestT, ForecastT]):
     first_year: int
     scored_from: int
     groups: Callable[[RequestT], Mapping[str, np.ndarray]] = lambda request: {"All series": request.active}
+    origin_step: int = 1
+    sample: Callable[[History], History] = lambda history: history
     lead_years: int = 10
     bands: tuple[int, ...] = (17, 65)
     driver: "HindcastSpec[Any, Any] | None" = None
@@ -70,6 +74,8 @@ class Hindcast(Generic[RequestT, ForecastT]):
         crashed: The errors of the models, the driver's included, that failed at the end of the history.
         whole: The request at the end of the history, which holds the outcomes.
         newest: The last month of the newest period that has an outcome.
+        drivers: The driver's forecasts, by origin.
+        teaching_origins: Those whose errors are collected.
         sums: The `weighted_sums` of each origin in the track record.
         own_scores: Those of the same origins.
         first_year_squares: By series, the summed squared errors of the first year ahead, for the blend and for the
@@ -92,13 +98,19 @@ class Hindcast(Generic[RequestT, ForecastT]):
         self.crashed: dict[str, str] = {}
         self.whole = spec.request(history, history.origin.year + 1)
         self.newest = Month(self.whole.step.last_month(int(self.whole.last.max())) if self.whole else 0)
+        self.sample = spec.sample(history)
+        years = range(spec.first_year, history.origin.year + 1, spec.origin_step) if self.sample is history else ()
+        self.teaching_origins = [Month.december(year) for year in years]
         self.ledger = Ledger(spec.bands, spec.lead_years)
+        self.drivers: dict[Month, Ensemble[Any, Any]] = {}
         self.own_scores: list[pd.DataFrame] = []
         self.sums: list[pd.DataFrame] = []
         self.first_year_squares: dict[str, np.ndarray] = {}
 
     def ensembles(self, horizons: Horizons) -> Iterator[Ensemble[RequestT, ForecastT]]:
         """The forecasts from each origin of `horizons` at which there are any."""
+        if self.sample is not self.history:
+            self._learn_from_sample(horizons)
         for request in self.requests(horizons):
             delay = self.spec.outcome_delay if self._is_past(request.origin) else 0
             outcomes_to = Month(request.origin - delay)
@@ -107,7 +119,7 @@ class Hindcast(Generic[RequestT, ForecastT]):
                 continue
             if request.origin == self.history.origin:
                 self.crashed |= ensemble.crashed
-            if request.origin.ends_year and request.origin.year >= self.spec.first_year:
+            if request.origin in self.teaching_origins:
                 self._learn(ensemble)
             if request.origin in horizons:
                 yield ensemble
@@ -120,8 +132,8 @@ class Hindcast(Generic[RequestT, ForecastT]):
         """The requests at the origins of `horizons`, and at the Decembers that those learn from."""
         if self.whole is None:
             return
-        decembers = map(Month.december, range(self.spec.first_year, max(horizons).year))
-        steps = {origin: origin.year + self.spec.lead_years for origin in decembers if origin < self.newest}
+        earlier = [origin for origin in self.teaching_origins if origin.year < max(horizons).year]
+        steps = {origin: origin.year + self.spec.lead_years for origin in earlier if origin < self.newest}
         steps |= {origin: max(last_year, steps.get(origin, last_year)) for origin, last_year in horizons.items()}
         drivers = self._drivers(steps)
         for origin, last_year in sorted(steps.items()):
@@ -152,6 +164,15 @@ class Hindcast(Generic[RequestT, ForecastT]):
             forecasts, observed, origin=request.origin, step=request.step, groups=groups, scale=request.tiers
         )
 
+    def _learn_from_sample(self, horizons: Horizons) -> None:
+        last = max(horizons)
+        spec = replace(self.spec, sample=lambda history: history)
+        teacher = Hindcast(
+            spec, self.sample, self.priors, self.fits, without=self.without, keeps_score=self.keeps_score
+        )
+        list(teacher.ensembles({last: horizons[last]}))
+        self.ledger, self.sums = teacher.ledger, teacher.sums
+
     def _is_past(self, origin: Month) -> bool:
         """Only a past origin has delays. At the end of the history, whatever is at hand has come out."""
         return origin < self.history.origin
@@ -164,6 +185,7 @@ class Hindcast(Generic[RequestT, ForecastT]):
         hindcast = Hindcast(spec, self.history, spec.cheap_members(self.without), keeps_score=False)
         for ensemble in hindcast.ensembles(horizons):
             request = ensemble.request
+            self.drivers[request.origin] = ensemble
             years = range(request.start, request.periods.stop)
             drivers[request.origin] = ensemble.published.over(years).given(request.observed(years))
         self.crashed |= hindcast.crashed

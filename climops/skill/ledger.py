@@ -64,7 +64,7 @@ class Ledger:
         }
         for name, forecast in raw.items():
             errors = {"miss": _miss(forecast, observed), "loss": losses[name], "blend_loss": losses[PUBLISHED]}
-            scored = request.active[:, None] & np.isfinite(errors["miss"]) & np.isfinite(errors["blend_loss"])
+            scored = request.judged[:, None] & np.isfinite(errors["miss"]) & np.isfinite(errors["blend_loss"])
             slots = slot[scored]
             count = np.bincount(slots)
             filled = np.flatnonzero(count)
@@ -110,5 +110,6 @@ class Ledger:
 
 def _miss(forecast: Forecast, observed: np.ndarray) -> np.ndarray:
     """`|y - centre| / scale` over its own expectation, so it averages 1 for a spread that is right."""
-    expected = np.minimum(np.abs(forecast.standard_quantiles(EVEN_LEVELS)), WILDEST).mean(axis=1)[:, None]
-    return np.minimum(np.abs(observed - forecast.centre) / forecast.scale, WILDEST) / expected
+    expected = np.minimum(np.abs(forecast.standard_quantiles(EVEN_LEVELS)), WILDEST).mean(axis=2)
+    miss = np.minimum(np.abs(observed - forecast.centre) / forecast.scale, WILDEST)
+    return miss / np.where(expected > 0, expected, np.nan)

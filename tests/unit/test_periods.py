@@ -60,7 +60,7 @@ def test_a_panel_holds_days_months_and_years_and_cuts_them_all():
     )
     held = table[table.period == Month.of(2020, 3)]
     whole = Panel.from_table(table).with_days([DayRun("A", "tmean", "table", days[0], days - days[0] + 0.0)], held)
-    assert list(np.flatnonzero(np.isnan(whole.daily[0]))) == list(range(31 + 29, 31 + 29 + 31))
+    assert list(np.flatnonzero(np.isnan(whole.daily["A", "tmean"].values))) == list(range(31 + 29, 31 + 29 + 31))
     np.testing.assert_equal(whole.annual, [[5.5, 17.5], [7, 8]])
     early = whole.until(Month.of(2021, 2))
     np.testing.assert_equal(early.annual, [[5.5, np.nan], [7, np.nan]])

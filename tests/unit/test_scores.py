@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from climops.core.forecast import NORMAL_SCORES, Forecast, student_shape
+from climops.core.forecast import NORMAL_SHAPE, Forecast, student_shape
 from climops.core.periods import Month, Step
 from climops.core.tiers import Scale, median_level
 from climops.skill import scores
@@ -19,7 +19,7 @@ YEAR = range(2001, 2002)
 numbers, spreads = st.floats(-5, 5), st.floats(0.01, 3)
 
 
-@given(numbers, spreads, numbers, st.sampled_from([None, NORMAL_SCORES[None], student_shape(4)]))
+@given(numbers, spreads, numbers, st.sampled_from([None, NORMAL_SHAPE, student_shape(4)]))
 def test_crps_is_its_definition(centre, scale, observed, shape):
     x, step = np.linspace(-40, 40, 80001, retstep=True)
     is_heavy = shape is not None and shape[0, -1] > 5

@@ -56,7 +56,7 @@ def climatology(request: AnnualRequest) -> Forecast:
     scale = np.diff(quantiles[:, np.searchsorted(NORMAL_SCORES, [-1, 1])]) / 2 + 1e-4
     shape = np.nan_to_num((quantiles - median) / scale) + 1e-6 * NORMAL_SCORES  # strictly rising
     every_year = np.ones(request.leads.shape)
-    return Forecast(request.periods, median * every_year, scale * every_year, 0.1 * every_year, shape)
+    return Forecast(request.periods, median * every_year, scale * every_year, 0.1 * every_year, shape[:, None])
 
 
 def monthly_climatology(request: GridRequest) -> SampleForecast:

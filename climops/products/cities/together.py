@@ -3,24 +3,35 @@
 import numpy as np
 
 from climops.core.arrays import window
-from climops.core.forecast import Forecast, Shocks
-from climops.core.joint import Ties
+from climops.core.forecast import Forecast
+from climops.core.joint import Worlds
 from climops.models.ours.scaled import POOL_PRIOR, YEARS_USED
 from climops.models.request import AnnualRequest
+from climops.skill.ensemble import Ensemble
 
 
-def joint_shocks(request: AnnualRequest, ahead: Forecast, draws: int) -> Shocks:
-    """For the active series, which are the rows of `ahead`.
+def city_worlds(ensemble: Ensemble[AnnualRequest], decade: range) -> Worlds:
+    """For the active series.
 
     A wrong global trend is felt 1.4 times as strongly in a city. That is the globe's part in its lasting error.
     """
-    past = range(request.origin.year - YEARS_USED, request.origin.year + 1)
-    values = window(request.values[request.active], request.start, past)
-    (globe,) = window(request.history.panels["gistemp"].annual, request.history.panels["gistemp"].start, past)
-    from_globe = np.zeros(len(values))
+    request, gistemp = ensemble.request, ensemble.request.history.panels["gistemp"]
+    (globe,) = window(gistemp.annual, gistemp.start, _past(request))
+    from_globe = np.zeros(request.active.sum())
     if request.driver:
-        from_globe = POOL_PRIOR[0] * _lasting_spread(request.driver.over(ahead.periods)) / _lasting_spread(ahead)
-    return Ties.of(values, globe).shocks(ahead.periods, draws, np.nan_to_num(from_globe).clip(0, 1))
+        of_cities = _lasting_spread(ensemble.published.over(decade).rows(request.active))
+        from_globe = np.nan_to_num(POOL_PRIOR[0] * _lasting_spread(request.driver.over(decade)) / of_cities)
+    places = request.keys.series[request.active].to_numpy()
+    return Worlds.of(places, past_values(request), globe, from_globe.clip(0, 1))
+
+
+def past_values(request: AnnualRequest) -> np.ndarray:
+    """`[active series, year]`: the years from which the worlds are made."""
+    return window(request.values[request.active], request.start, _past(request))
+
+
+def _past(request: AnnualRequest) -> range:
+    return range(request.origin.year - YEARS_USED, request.origin.year + 1)
 
 
 def _lasting_spread(forecast: Forecast) -> np.ndarray:

@@ -1,14 +1,17 @@
 """A city's minimum, mean and maximum, which have to agree with each other."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
+from climops.core.days import Days
 from climops.core.forecast import Forecast
 from climops.core.panel import Panel
 
 COLD_TO_WARM = ["tmin", "tmean", "tmax"]
+WORDS = {"tmean": "mean", "tmin": "minimum", "tmax": "maximum"}
 ORDERED_SPREADS = 4
 
 
@@ -31,8 +34,17 @@ def with_midpoints(panel: Panel) -> Panel:
         annual=extended(panel.annual),
         filled=extended(panel.filled),
         monthly=None if panel.monthly is None else extended(panel.monthly),
-        daily=None if panel.daily is None else extended(panel.daily),
+        daily=_with_midpoint_days(panel.daily, added.series),
+        others_days=_with_midpoint_days(panel.others_days, {series for series, _ in panel.others_days}),
     )
+
+
+def _with_midpoint_days(days: Days, cities: Iterable[str]) -> Days:
+    midpoints = {}
+    for city in cities:
+        if (low := days.get((city, "tmin"))) and (high := days.get((city, "tmax"))):
+            midpoints[city, "tmean"] = replace(low, variable="tmean", values=(low.values + high.on(low.days)) / 2)
+    return {**midpoints, **days}
 
 
 def triples(keys: pd.DataFrame) -> np.ndarray:

@@ -20,7 +20,7 @@ from climops.products.shared import odds, trajectories
 from climops.products.shared.annual import AnnualProduct, forecast_rows, whole_record
 from climops.report.section import ProductView, Section
 from climops.settings import Settings
-from climops.settings.watches import YearAboveWatch
+from climops.settings.watches import ThresholdWatch
 from climops.skill.ensemble import Ensemble
 from climops.skill.hindcast import Hindcast
 
@@ -35,7 +35,7 @@ class GlobalMean(AnnualProduct[GlobalHeadline]):
     spec = SPEC
     needs = ("gistemp",)
     uses = ("co2", "enso", "prodes")
-    settings = ("eruptions", "deforestation_growth", "watches", "default_watches")
+    settings = ("eruptions", "deforestation_growth", "watches", "default_watches", "heat", "portfolios")
 
     def last_year(self, decade: range, settings: Settings) -> int:
         return decade[-1] + warming.MEAN_YEARS
@@ -58,7 +58,7 @@ class GlobalMean(AnnualProduct[GlobalHeadline]):
         anomaly = whole_record(ensemble, request.periods[-1])
         record = replace(anomaly, centre=anomaly.centre + offset)
         keys = request.keys.assign(variable="warming")
-        watched = {watch.above for watch in run.settings.watches_of(YearAboveWatch) if not watch.city}
+        watched = {watch.above for watch in run.settings.watches_of(ThresholdWatch) if not watch.city}
         events, decade_means = odds.odds_and_means(
             keys, record, decade, {0: sorted({*warming.LIMITS, *watched})}, DRAWS
         )

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from typing_extensions import TypeVar
 
 from climops.core.arrays import last_index
 from climops.core.csv_files import labelled, read_csv, write_csv
@@ -20,8 +21,10 @@ from climops.skill.ensemble import Ensemble
 MIN_YEARS = 20
 MAX_AGE_YEARS = 30
 
+AnnualT = TypeVar("AnnualT", bound=AnnualRequest, default=AnnualRequest)
 
-class AnnualProduct(BlendedProduct[HeadlineT, AnnualRequest, Forecast]):
+
+class AnnualProduct(BlendedProduct[HeadlineT, AnnualT, Forecast]):
     """Its outlook and its hindcasts have the same columns, which `table` decides."""
 
     @property
@@ -32,11 +35,11 @@ class AnnualProduct(BlendedProduct[HeadlineT, AnnualRequest, Forecast]):
         """A forecast as rows."""
         return forecast_rows(request.keys, forecast)
 
-    def outlook_rows(self, ensemble: Ensemble[AnnualRequest], decade: range) -> pd.DataFrame:
+    def outlook_rows(self, ensemble: Ensemble[AnnualT], decade: range) -> pd.DataFrame:
         """The observed years, and then the published forecast to the end of the decade."""
         return with_kinds(self.table(ensemble.request, whole_record(ensemble, decade[-1])), decade)
 
-    def write_papers(self, run: ProductRun, ensemble: Ensemble[AnnualRequest], variable: str | None = None) -> None:
+    def write_papers(self, run: ProductRun, ensemble: Ensemble[AnnualT], variable: str | None = None) -> None:
         """Each paper's own answer for the decade, if it has one."""
         answers = [
             self.table(ensemble.request, ensemble.forecasts[name].over(run.decade)).assign(model=name)
@@ -47,20 +50,18 @@ class AnnualProduct(BlendedProduct[HeadlineT, AnnualRequest, Forecast]):
             rows = pd.concat(answers)
             run.write(f"{self.name}_papers.csv", rows[rows.variable == variable] if variable else rows)
 
-    def hindcast_rows(self, ensemble: Ensemble[AnnualRequest], model: str, years: range) -> dict[str, pd.DataFrame]:
+    def hindcast_rows(self, ensemble: Ensemble[AnnualT], model: str, years: range) -> dict[str, pd.DataFrame]:
         """One model's rows from one origin, by what their file's name adds to the one that was asked for."""
         return {"": self.table(ensemble.request, ensemble.forecasts[model].over(years))}
 
-    def write_hindcast(self, run: HindcastRun[AnnualRequest]) -> Iterator[pd.DataFrame]:
+    def write_hindcast(self, run: HindcastRun[AnnualT]) -> Iterator[pd.DataFrame]:
         for ensemble, years in run.ensembles():
             forecasts = {name: forecast.over(years) for name, forecast in ensemble.forecasts.items()}
             yield run.hindcast.score(ensemble.request, forecasts)
             if run.path:
                 self._append_origin(run, run.path, ensemble, years)
 
-    def _append_origin(
-        self, run: HindcastRun[AnnualRequest], path: Path, ensemble: Ensemble[AnnualRequest], years: range
-    ) -> None:
+    def _append_origin(self, run: HindcastRun[AnnualT], path: Path, ensemble: Ensemble[AnnualT], years: range) -> None:
         by_suffix: dict[str, list[pd.DataFrame]] = {}
         for model in [name for name in run.models if name in ensemble.forecasts]:
             for suffix, rows in self.hindcast_rows(ensemble, model, years).items():
@@ -80,12 +81,15 @@ def _with_origin(rows: pd.DataFrame, origin: Month) -> pd.DataFrame:
 
 
 def annual_request(history: History, target: Panel, last_year: int) -> AnnualRequest | None:
-    """Twenty years earn a series a forecast, unless they ended over thirty years ago."""
     values = _without_running_years(target)
-    known = np.isfinite(values)
-    last = target.start + last_index(known)
-    active = (known.sum(axis=1) >= MIN_YEARS) & (last >= history.origin.year - MAX_AGE_YEARS)
+    active = has_earned_a_forecast(values, target.start, history.origin)
     return AnnualRequest.for_panel(history, target, values, active, last_year) if active.any() else None
+
+
+def has_earned_a_forecast(values: np.ndarray, start: int, origin: Month) -> np.ndarray:
+    """`[series]`: twenty years do, unless they ended over thirty years ago."""
+    known = np.isfinite(values)
+    return (known.sum(axis=1) >= MIN_YEARS) & (start + last_index(known) >= origin.year - MAX_AGE_YEARS)
 
 
 def _without_running_years(target: Panel) -> np.ndarray:
@@ -99,7 +103,7 @@ def _without_running_years(target: Panel) -> np.ndarray:
     return values
 
 
-def whole_record(ensemble: Ensemble[AnnualRequest], last_year: int) -> Forecast:
+def whole_record(ensemble: Ensemble[AnnualT], last_year: int) -> Forecast:
     """From the first observation to `last_year`: certain where observed, and the published forecast after that."""
     years = range(ensemble.request.start, last_year + 1)
     return ensemble.published.over(years).given(ensemble.request.observed(years))

@@ -80,6 +80,10 @@ class BlendedProduct(Product[HeadlineT], Generic[HeadlineT, RequestT, ForecastT]
     def check_hindcast_file(self, path: Path) -> None:
         """Refuse, before any work, a name that does not suit the format."""
 
+    def without_forecast(self) -> Exception:
+        """What is raised when no series has earned a forecast."""
+        return ClimopsError("no series has a record that is long and recent enough")
+
     def make(self, run: ProductRun) -> Made:
         without = run.settings.without_models
         hindcast = Hindcast(self.spec, run.history, self.spec.members(without), run.fits, without=without)
@@ -87,7 +91,7 @@ class BlendedProduct(Product[HeadlineT], Generic[HeadlineT, RequestT, ForecastT]
         if hindcast.crashed:
             raise ModelsCrashedError(hindcast.crashed)
         if ensemble is None:
-            raise ClimopsError("no series has a record that is long and recent enough")
+            raise self.without_forecast()
         headline = self.write(run, ensemble, hindcast)
         weights = {name: by_band.round(5).tolist() for name, by_band in ensemble.calibration.weights.items()}
         return Made(headline, weights, ensemble.left_out, self._track_record(run, hindcast.sums))

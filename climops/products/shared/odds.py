@@ -7,9 +7,12 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
+from climops.alerts.watches import watched
 from climops.core.arrays import last_index
 from climops.core.forecast import BANDS, QUANTILES, Forecast, Shocks
 from climops.products.shared.trajectories import DRAWS, trajectories
+from climops.settings import Settings
+from climops.settings.watches import ThresholdWatch
 
 SERIES_PER_BATCH = 256
 NEAR_YEARS = 5
@@ -39,28 +42,45 @@ def odds_and_means(
 ) -> Odds:
     """`record` runs from the first observation, and `thresholds` are by row of `keys`."""
     known = known_records(record, decade)
-    # The years since a stale series ended are only simulated, so they cannot hold a record that anyone could check.
-    record = record.only(~known.is_stale[:, None] | (record.scale == 0) | (np.array(record.periods) >= decade.start))
     events: list[pd.DataFrame] = []
     means = []
     for first_row in range(0, len(keys), SERIES_PER_BATCH):
         rows = np.arange(len(keys))[first_row : first_row + SERIES_PER_BATCH]
-        batch = record.rows(rows)
-        open_years = np.flatnonzero((batch.scale > 0).any(axis=0))
-        highest_before = np.fmax.reduce(batch.centre[:, : open_years[0]], axis=1, initial=-np.inf)
-        batch = batch.over(record.periods[open_years[0] :])
+        batch, highest_before = open_years(record.rows(rows), decade)
         paths = trajectories(keys.iloc[rows], batch, Shocks.quasi_random(len(batch.periods), draws))
         events += _record_odds(batch, paths, highest_before, decade)
-        for position, row in enumerate(rows):
-            for above in thresholds.get(row, ()):
-                events += _threshold_odds(batch.rows([position]), paths[[position]], above, decade)
-        means.append(_bands(paths.sel(year=decade).mean("year", skipna=False)))
+        for above in sorted({above for row in rows for above in thresholds.get(row, ())}):
+            having = np.flatnonzero([above in thresholds.get(row, ()) for row in rows])
+            events += _threshold_odds(batch.rows(having), paths[having], above, decade)
+        means.append(bands(paths.sel(year=decade).values.mean(axis=1)))
     table = pd.concat(events, ignore_index=True).dropna(subset="odds")
-    table = table.assign(odds=table.odds.round(3).clip(round(1 - SUREST, 3), SUREST))
+    table = table.assign(odds=as_published(table.odds.to_numpy()))
     table = table.merge(
         keys[SERIES].assign(record=known.value, record_year=known.year, stale=known.is_stale), on=SERIES
     )
     return Odds(table[COLUMNS], pd.concat(means, ignore_index=True))
+
+
+def watched_thresholds(keys: pd.DataFrame, settings: Settings) -> dict[int, list[float]]:
+    """By row."""
+    by_row: dict[int, list[float]] = {}
+    for watch in settings.watches_of(ThresholdWatch):
+        for row in keys.index[watched(keys, watch)]:
+            by_row.setdefault(row, []).append(watch.above)
+    return by_row
+
+
+def as_published(odds: np.ndarray) -> np.ndarray:
+    return odds.round(3).clip(round(1 - SUREST, 3), SUREST)
+
+
+def open_years(record: Forecast, decade: range) -> tuple[Forecast, np.ndarray]:
+    """The record from its first year that is uncertain or in the decade, and each series' highest value before that."""
+    is_stale, is_in_decade = known_records(record, decade).is_stale, np.array(record.periods) >= decade.start
+    # The years since a stale series ended are only simulated, so they cannot hold a record that anyone could check.
+    record = record.only(~is_stale[:, None] | (record.scale == 0) | is_in_decade)
+    first = int((((record.scale > 0) & np.isfinite(record.centre)).any(axis=0) | is_in_decade).argmax())
+    return record.over(record.periods[first:]), np.fmax.reduce(record.centre[:, :first], axis=1, initial=-np.inf)
 
 
 def known_records(record: Forecast, decade: range) -> KnownRecords:
@@ -112,7 +132,7 @@ def _over_span(event: str, above: float, odds: xr.DataArray, years: range) -> pd
     return odds.to_dataframe("odds").assign(event=event, above=above, first_year=years[0], last_year=years[-1])
 
 
-def _bands(values: xr.DataArray) -> pd.DataFrame:
+def bands(values: np.ndarray) -> pd.DataFrame:
     """`values` is `[row, draw]`."""
-    quantiles = np.quantile(values.values, list(QUANTILES.values()), axis=1)
-    return pd.DataFrame(np.c_[values.values.mean(axis=1), quantiles.T].astype(float), columns=BANDS)
+    quantiles = np.quantile(values, list(QUANTILES.values()), axis=1)
+    return pd.DataFrame(np.c_[values.mean(axis=1), quantiles.T].astype(float), columns=BANDS)
