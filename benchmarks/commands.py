@@ -1,8 +1,10 @@
 """Time and peak memory of the commands, on simulated data. Usage: python -m benchmarks.commands [SIZE ...]
 
-SIZE is usual, tenfold, cities (10,000 of them) or a grid spacing in degrees, such as 1.
+SIZE is usual, tenfold, cities (10,000 of them), days (1,000 cities' days, in a file each),
+days-in-one-file, or a grid spacing in degrees, such as 1.
 """
 
+import gzip
 import os
 import subprocess
 import sys
@@ -11,6 +13,8 @@ from datetime import date
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import numpy as np
+
 from climops import sample
 from climops.core.periods import Month
 from climops.sample import files
@@ -18,6 +22,7 @@ from climops.sample.world import World
 from climops.settings import Settings
 
 SIZES = {"usual": (20, 200, 6), "tenfold": (200, 200, 2), "cities": (10_000, 0, 45)}  # cities, countries, grid degrees
+DAILY_CITIES = 1000
 EMPTY_FLOW = """
 import pathlib, sys
 from flows.server import embedded
@@ -38,12 +43,35 @@ def measure(label: str, *words: object) -> None:
     )
 
 
+def write_days(size: str, folder: Path) -> None:
+    """The days from 1950 go into the cities' subfolder, and those of the newest month into `new` beside it."""
+    world, newest = World(0, date.today().year), Month.last_ended(date.today()) - 1
+    latitudes = np.linspace(-45, 60, DAILY_CITIES)
+    means = world.local("cities", latitudes, files.LOCAL_FIRST_YEAR)[
+        : newest + 1 - Month.january(files.LOCAL_FIRST_YEAR)
+    ]
+    (folder / "cities/cities.csv").unlink()
+    (folder / "new").mkdir()
+    for number, latitude in enumerate(latitudes):
+        table = files.daily_table(
+            world, f"Simulated {number},{latitude:.2f},0", means[:, number], np.full(len(means), 4)
+        )
+        header, *lines = table.splitlines(keepends=True)
+        name, split = f"{number if size == 'days' else 'all'}.csv.gz", len(lines) - Month(newest).last_day.day
+        for path, part in ((folder / "cities" / name, lines[:split]), (folder / "new" / name, lines[split:])):
+            first_line = header if path.parent.name == "cities" and not path.exists() else ""
+            with path.open("ab") as stream:
+                stream.write(gzip.compress((first_line + "".join(part)).encode(), 1))
+
+
 def write(size: str, folder: Path) -> None:
     cities, countries, degrees = SIZES.get(size, (1, 0, 45))
     sample.write(
         folder, date.today(), Settings(sample_cities=cities, sample_countries=countries, sample_grid_degrees=degrees)
     )
-    if size not in SIZES:
+    if size.startswith("days"):
+        write_days(size, folder)
+    elif size not in SIZES:
         files.grid(World(0, 2026), Month.of(2026, 11), float(size), 1940).to_netcdf(folder / "grid/era5.nc")
 
 
@@ -54,6 +82,13 @@ def main(size: str, scratch: Path) -> None:
     )  # not in our memory
     given = ("--from", folder, "--home", home)
     print(f"\n{size}")
+    if size.startswith("days"):
+        measure("run, first", "climops", "run", "--only", "cities,heat", *given)
+        for month in (folder / "new").iterdir():
+            with (folder / "cities" / month.name).open("ab") as stream:
+                stream.write(month.read_bytes())
+        measure("run, one new month", "climops", "run", "--only", "cities,heat", *given)
+        return
     if size not in ("usual", "tenfold"):
         measure("run, first", "climops", "run", "--only", "cities" if size == "cities" else "grid", *given)
         return
@@ -66,7 +101,7 @@ def main(size: str, scratch: Path) -> None:
     measure("run, one GISTEMP release", "climops", "run", *given)
     measure("status", "climops", "status", "--home", home)
     measure("what-if", "climops", "what-if", "--coal", "-3", "--home", home)
-    for product in ("global", "cities", "warning"):
+    for product in ("global", "cities", "heat", "warning"):
         measure(f"hindcast {product}", "climops", "hindcast", product, "--home", home, "--out", scratch / "out.csv")
     measure(
         "hindcast grid, 3 origins",

@@ -44,6 +44,7 @@ def textbook(request: HeatRequest, years: range) -> dict[str, np.ndarray]:
 def summary(cases: pd.DataFrame) -> pd.Series:
     """Each ratio is a geometric mean over places, and then over indices."""
     totals = cases.groupby(["variable", "series"])[["published", *RIVALS]].sum()
+    totals = totals[totals.published > 0]  # a running year can be settled, and would then decide the whole mean
     ratios = -np.log(totals[RIVALS].div(totals.published, axis=0))
     figures = {"places": cases.series.nunique(), **np.exp(ratios.groupby("variable").mean().mean())}
     return pd.Series(figures | {"covered": cases.covered.mean()})

@@ -85,6 +85,6 @@ def measure(index: Index, values: np.ndarray, thresholds: np.ndarray, lengths: n
         case Measure.DEGREES_BELOW:
             return np.fmax(threshold - values, 0).sum(axis=2).astype(float)
         case Measure.HIGHEST:
-            return np.fmax.reduce(values, axis=2).astype(float)
+            return np.fmax.reduce(values, axis=2).astype(float).round(4)
         case Measure.SEASON:
             return (values * lengths).sum(axis=2) / lengths.sum(axis=-1)

@@ -16,14 +16,18 @@ from climops.core.periods import Month, Step
 SERIES = ["series", "variable"]
 KEY = [*SERIES, "step", "period"]
 LABELS = ("series", "variable", "provider", "unit")  # kept categorical: there can be millions of rows
+NUMBERS = {"value": "float64", "step": "int8", "period": "int32"}
 
 
 def tidy(series: Any, variable: Any, step: Any, period: Any, value: Any, provider: str, **more: Any) -> pd.DataFrame:
     """Each argument is a column as long as `value`, or one entry for all rows. Rows without a value are dropped."""
     columns = {"value": value, "series": series, "variable": variable, "step": step, "period": period}
     columns |= {"provider": provider, **more}
-    table = pd.DataFrame({name: _column(name, data, len(value)) for name, data in columns.items()})
-    return table[table.value.notna()].astype({"value": float, "step": "int8", "period": "int32"})
+    columns = {name: _column(name, data, len(value)) for name, data in columns.items()}
+    known = np.flatnonzero(pd.notna(columns["value"]))
+    columns = {name: data[known] if np.ndim(data) else data for name, data in columns.items()}
+    columns |= {name: np.asarray(columns[name]).astype(dtype) for name, dtype in NUMBERS.items()}
+    return pd.DataFrame(columns, known, copy=False)
 
 
 def _column(name: str, data: Any, rows: int) -> Any:

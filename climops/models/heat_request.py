@@ -18,6 +18,7 @@ from climops.core.readings import Readings, measure
 from climops.models.request import AnnualRequest
 
 PLACES_PER_BATCH = 100
+STEPS_IN_A_DEGREE = 100  # anything finer could set a record by a rounding error
 # An index says little about a model where it is nearly always at a limit.
 FEWEST_DAYS, MOST_DAYS, FEWEST_DEGREE_DAYS = 3, 355, 50
 
@@ -80,7 +81,8 @@ class HeatRequest(AnnualRequest):
         return found
 
     def as_issued(self, forecast: Forecast) -> Forecast:
-        return Bounded.of(forecast, self.so_far.low, self.so_far.high, self.of_index("is_count"))
+        steps = np.where(self.of_index("is_count"), 1, STEPS_IN_A_DEGREE)
+        return Bounded.of(forecast, self.so_far.low, self.so_far.high, steps)
 
 
 class SoFar(NamedTuple):

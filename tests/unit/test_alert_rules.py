@@ -100,7 +100,7 @@ def odds(value, event="record_year", above=None, series="World", variable="warmi
     return (
         pd.DataFrame([(series, variable, event, above, 2030, value)], columns=columns)
         .astype({"above": float})
-        .assign(stale=False)
+        .assign(stale=False, last_year=2030)
     )
 
 
@@ -137,9 +137,9 @@ def test_only_a_newly_observed_record_counts():
         labels = {"series": "World", "variable": "warming", "kind": "observed"}
         return pd.DataFrame(labels | {"year": range(2000, 2000 + len(values)), "mean": values})
 
-    (record,) = watches.new_records(years(1, 2), years(1, 2.5, 2.2, 3), [NewRecordWatch()])
+    (record,) = watches.new_records(years(1, 2), years(1, 2.5, 2.2, 3), [NewRecordWatch()], {})
     assert (record.year, record.value, record.beaten) == (2003, 3, 2.5)
-    assert watches.new_records(years(1, 2), years(1, 2.5), [NewRecordWatch()]) == []
+    assert watches.new_records(years(1, 2), years(1, 2.5), [NewRecordWatch()], {}) == []
 
 
 def test_one_message_carries_every_cause_and_nothing_is_said_without_one():

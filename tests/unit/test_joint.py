@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from climops.core.forecast import Forecast
-from climops.core.joint import Ties, globe_shocks
+from climops.core.joint import Worlds, globe_shocks
 
 DECADE, DRAWS, YEARS = range(2030, 2040), 2048, 75
 
@@ -15,10 +15,12 @@ def weather():
     return np.random.default_rng(0).normal(size=(6, YEARS))
 
 
-def paths(values, globe, lasting=0.0, from_globe=0.0):
+def paths(values, globe, lasting=0.0, from_globe=0.0, places=()):
     shape = len(values), len(DECADE)
     forecast = Forecast(DECADE, np.zeros(shape), np.ones(shape), np.full(shape, lasting))
-    return forecast.paths(Ties.of(np.array(values), globe).shocks(DECADE, DRAWS, np.full(len(values), from_globe)))
+    names = np.array(places or [f"place {row}" for row in range(len(values))])
+    worlds = Worlds.of(names, np.array(values), globe, np.full(len(values), from_globe))
+    return forecast.paths(worlds.shocks(np.arange(len(values)), DECADE, DRAWS))
 
 
 def test_draws_correlate_as_yearly_changes_did_with_each_other_and_with_the_globe(weather):
@@ -45,6 +47,27 @@ def test_places_with_no_year_in_common_are_tied_through_one_that_overlaps_both(w
     )
     alone, bridged = (np.corrcoef(paths(each, globe)[:2, 0])[0, 1] for each in ([early, late], [early, late, region]))
     assert abs(alone) < 0.15 and bridged > 0.5
+
+
+def test_a_short_record_still_ties_its_own_variables(weather):
+    globe, long, short, *_ = weather
+    short = np.where(np.arange(YEARS) < 50, np.nan, short)
+    drawn = np.corrcoef(paths([long, short, short + 5], globe, places=["A", "B", "B"])[:, 0])
+    assert drawn[1, 2] > 0.99 and abs(drawn[0, 1]) < 0.3
+
+
+def test_a_follower_goes_with_its_leader_as_it_has_or_else_by_its_sign(weather):
+    globe, leader, other, noise, *_ = weather
+    worlds, rows = Worlds.of(np.array(["A", "B"]), weather[1:3], globe, np.zeros(2)), np.arange(2)
+    followers = worlds.followed_by(np.array([0, 1]), np.array([leader + noise, 0 * other]), np.array([1, -1]))
+    drawn = np.corrcoef(
+        [
+            *worlds.shocks(rows, DECADE, DRAWS).passing[:, 4],
+            *followers.shocks(rows, range(2028, 2040), DRAWS).passing[:, 6],
+        ]
+    )
+    assert drawn[0, 2] == pytest.approx(np.corrcoef(np.diff([leader, leader + noise]))[0, 1], abs=0.04)
+    assert drawn[1, 3] == pytest.approx(-1, abs=0.01)
 
 
 def test_the_globes_lasting_error_is_shared(weather):

@@ -22,7 +22,7 @@ numbers, spreads = st.floats(-5, 5), st.floats(0.01, 3)
 @given(numbers, spreads, numbers, st.sampled_from([None, NORMAL_SHAPE, student_shape(4)]))
 def test_crps_is_its_definition(centre, scale, observed, shape):
     x, step = np.linspace(-40, 40, 80001, retstep=True)
-    is_heavy = shape is not None and shape[0, -1] > 5
+    is_heavy = shape is not None and shape.max() > 5
     cdf = (stats.t(4, centre, scale) if is_heavy else stats.norm(centre, scale)).cdf(x)
     expected = np.sum((cdf - (x >= observed)) ** 2) * step
     found = scores.crps(forecast(YEAR, centre, scale, shape=shape), np.array([[observed]])).item()

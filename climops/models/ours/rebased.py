@@ -66,7 +66,7 @@ class Weather:
         months, values = _months(temperatures, temperatures.years)[chosen], readings.values[chosen]
         values = np.where(np.isnan(values), months[..., readings.months].astype(values.dtype), values)
         levels = _smoothed(months.mean(axis=2), years)
-        slopes = _seasonal_slopes(months, levels)
+        slopes = seasonal_slopes(months, levels)
         warmth = levels[..., None] * slopes[:, None]  # [series, past year, calendar month]
         values -= warmth.astype(values.dtype)[..., readings.months]
         return cls(values, (months - warmth).mean(axis=1), slopes, readings.months)
@@ -180,7 +180,7 @@ def _smoothed(means: np.ndarray, years: np.ndarray) -> np.ndarray:
     return (weights * (1 - middle * (apart - middle) / spread) * means[:, None]).sum(axis=2)
 
 
-def _seasonal_slopes(months: np.ndarray, levels: np.ndarray) -> np.ndarray:
+def seasonal_slopes(months: np.ndarray, levels: np.ndarray) -> np.ndarray:
     """`1 + Σ level * departure / (Σ level² + var(departure) / spread²)`, where `departure = month - year`."""
     departures = months - months.mean(axis=2, keepdims=True)
     departures -= departures.mean(axis=1, keepdims=True)

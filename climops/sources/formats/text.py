@@ -31,6 +31,7 @@ DATE_FORMATS = (
 ISO_DATE = "%Y-%m-%d"
 DATES_TRIED_FIRST = 20
 ROWS_AT_ONCE = 10**6
+SPELLINGS_EXPECTED = 1000  # in a column
 
 
 def starts_with(path: Path, *signatures: bytes) -> bool:
@@ -79,9 +80,11 @@ def decode(data: bytes) -> str:
     match = charset_normalizer.from_bytes(data, cp_isolation=encodings, threshold=1).best()
     if match is None:
         raise UnreadableError("it is not text in UTF-8, UTF-16 or Windows-1252")
-    text = unicodedata.normalize("NFC", str(match)).replace("\r\n", "\n").replace("\r", "\n")
+    text = unicodedata.normalize("NFC", str(match))
+    if "\r" in text:
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
     text = text.replace("\N{NO-BREAK SPACE}", " ").replace("\0", "")
-    if not text.strip():
+    if not text or text.isspace():
         raise UnreadableError("it is empty")
     if re.match(r"\s*<(!doctype|html|head|body|\?xml)", text, re.IGNORECASE):
         raise UnreadableError("it is a web page (probably an error page), not data")
@@ -95,7 +98,8 @@ def column_name(cell: str) -> str:
 def read_table(text: str, is_header: Callable[[list[str]], object], expected: str) -> tuple[str, pd.DataFrame]:
     """The lines above the header, and the cells below it as categories, indexed by line number."""
     above: list[str] = []
-    for line in islice(io.StringIO(text[:1_000_000]), 100):
+    for match in islice(re.finditer(r".*\n|.+", text[:1_000_000]), 100):
+        line = match[0]
         for separator in (",", ";", "\t", "|", " "):
             cells = next(csv.reader([line.strip(" \n")[:100_000]], delimiter=separator, skipinitialspace=True))
             names = [column_name(cell) for cell in cells]
@@ -150,8 +154,9 @@ def _coded(rows: pd.DataFrame, first_line: int) -> dict[str, pd.Categorical]:
         raise UnreadableError(f"line {first_line} has more cells than the header")
     columns = {}
     for name, cells in rows.items():
-        codes, written = pd.factorize(cells.to_numpy())
-        if re.search(r"\s", "".join(written)):
+        codes, written = pd.factorize(cells.to_numpy(), size_hint=SPELLINGS_EXPECTED)
+        joined = "".join(written.tolist())
+        if "".join(joined.split()) != joined:
             merged, written = pd.factorize(np.array([" ".join(cell.split()) for cell in written], object))
             codes = merged[codes]
         order = written.argsort(kind="stable")  # the quick sort for dates, which mostly come in order

@@ -75,11 +75,8 @@ def _plain_table(cells: pd.DataFrame) -> CityRows:
     if not columns:
         raise UnreadableError(f"it has none of tmean_c, tmin_c and tmax_c; its columns are {', '.join(cells)}")
     values = text.numbers(cells[[*columns, *(name for name in ("lat", "lon") if name in cells)]])
-    rows = (
-        values.rename(columns=columns)
-        .reindex(columns=[*columns.values(), "lat", "lon"])
-        .assign(city=text.labels(cells.city))
-    )
+    found = {columns.get(name, name): values[name].to_numpy() for name in values}
+    rows = pd.DataFrame({"city": text.labels(cells.city), "lat": np.nan, "lon": np.nan} | found, copy=False)
     if "date" in cells:
         return dated.of_dates(rows.assign(date=text.dates(cells.date)), TABLE)
     year = text.years(cells.year)
