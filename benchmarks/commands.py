@@ -83,11 +83,16 @@ def main(size: str, scratch: Path) -> None:
     given = ("--from", folder, "--home", home)
     print(f"\n{size}")
     if size.startswith("days"):
-        measure("run, first", "climops", "run", "--only", "cities,heat", *given)
-        for month in (folder / "new").iterdir():
+        command, months = ("climops", "run", "--only", "cities,heat", *given), sorted((folder / "new").iterdir())
+        measure("run, first", *command)
+        extra = folder / "cities/month.csv.gz"
+        extra.write_bytes(gzip.compress(files.DAILY_HEADER.encode()) + b"".join(month.read_bytes() for month in months))
+        measure("run, a month in one more file", *command)
+        extra.unlink()
+        for month in months:
             with (folder / "cities" / month.name).open("ab") as stream:
                 stream.write(month.read_bytes())
-        measure("run, one new month", "climops", "run", "--only", "cities,heat", *given)
+        measure("run, a month added to each file", *command)
         return
     if size not in ("usual", "tenfold"):
         measure("run, first", "climops", "run", "--only", "cities" if size == "cities" else "grid", *given)

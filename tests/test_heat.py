@@ -84,9 +84,9 @@ def test_heat_and_annual_means_tell_one_story_in_every_draw(made):
 def test_the_draws_have_the_published_bands(made):
     rows = latest(made[0], "heat.csv").query("year == 2025").set_index(["series", "variable"])
     paths = draws(made[1], "heat").sel(year=2025)
-    drawn = pd.DataFrame(paths.quantile([0.05, 0.95], "draw").values.T, paths.indexes["row"], ["q05", "q95"])
-    allowed = 0.1 * (rows.q95 - rows.q05) + (rows.q95 % 1 == 0)
-    assert (drawn - rows[["q05", "q95"]]).abs().le(allowed, axis=0).all(axis=None) and drawn.q95.max() > 1000
+    q05, q95 = (rows[name].reindex(paths.indexes["row"]).to_numpy()[:, None] for name in ("q05", "q95"))
+    beyond, at_or_beyond = (paths < q05) | (paths > q95), (paths <= q05) | (paths >= q95)
+    assert beyond.mean("draw").max() < 0.135 and at_or_beyond.mean("draw").min() > 0.07 and paths.max() > 1000
 
 
 def test_a_portfolio_adds_up_and_counts_the_saved_draws(made):

@@ -38,9 +38,11 @@ def interpolated(table: np.ndarray, positions: np.ndarray) -> np.ndarray:
     """
     last = table.shape[-1] - 1
     positions = positions.clip(0, last)
-    below = np.fmin(positions, last - 1).astype(np.intp)
-    values, steps = np.take_along_axis(table, below, -1), np.take_along_axis(np.diff(table), below, -1)
-    return values + steps * (positions - below.astype(positions.dtype))
+    below = np.floor(np.fmin(positions, last - 1))
+    starts = np.arange(0, table.size, last + 1).reshape(*table.shape[:-1], 1)
+    flat = starts + below.astype(np.intp)  # much faster than indexing along an axis
+    values = table.take(flat)
+    return values + (table.take(flat + 1) - values) * (positions - below)
 
 
 def split_years(monthly: np.ndarray) -> np.ndarray:

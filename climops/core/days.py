@@ -1,6 +1,6 @@
 """Daily values as plain arrays. A thousand cities have too many days for a table with a row for each."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -35,11 +35,26 @@ class DayRun:
     def within(self, days: range) -> Self:
         return replace(self, start=days.start, values=self.on(days))
 
-    def before(self, day: int) -> Self:
-        return replace(self, values=self.values[: max(0, day - self.start)])
-
 
 Days = Mapping[tuple[str, str], DayRun]  # by series and variable
+
+
+@dataclass(frozen=True)
+class DaysBefore(Days):
+    """Each run is cut only when it is asked for, because a hindcast has many origins and few need days."""
+
+    runs: Days
+    day: int
+
+    def __getitem__(self, key: tuple[str, str]) -> DayRun:
+        run = self.runs[key]
+        return replace(run, values=run.values[: max(0, self.day - run.start)])
+
+    def __iter__(self) -> Iterator[tuple[str, str]]:
+        return iter(self.runs)
+
+    def __len__(self) -> int:
+        return len(self.runs)
 
 
 def joined(runs: Sequence[DayRun]) -> Days:

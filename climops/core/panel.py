@@ -9,7 +9,7 @@ import pandas as pd
 
 from climops.core import tidy
 from climops.core.arrays import nanmean, split_years, window
-from climops.core.days import DayRun, Days, joined
+from climops.core.days import DayRun, Days, DaysBefore, joined
 from climops.core.periods import Month, Step, days_in
 
 MONTHS_TO_FILL_A_YEAR = 10
@@ -98,10 +98,7 @@ class Panel:
             if monthly is not None:
                 monthly = monthly.copy()
                 monthly[:, -1, origin.number :] = np.nan
-        next_day = Step.DAY.first_open(origin)
-        daily, others = (
-            {key: run.before(next_day) for key, run in each.items()} for each in (self.daily, self.others_days)
-        )
+        daily, others = (DaysBefore(each, Step.DAY.first_open(origin)) for each in (self.daily, self.others_days))
         return replace(self, annual=annual, filled=filled, monthly=monthly, daily=daily, others_days=others)
 
     def annual_of(self, variable: str, series: "pd.Series[str] | Sequence[str]", years: range) -> np.ndarray:

@@ -41,7 +41,8 @@ class Readings:
         lengths = slot_lengths(index, years)
         if index.needs_days:
             values = np.full((len(panel.keys), *lengths.shape), np.nan, "float32")
-            values[:, lengths > 0] = panel.days(Step.DAY.covering(years))
+            for own, days in zip(values, panel.days(Step.DAY.covering(years)), strict=True):
+                own[lengths > 0] = days  # series by series, which is several times as fast as all at once
             values[(values < COLDEST_DAY) | (values > HOTTEST_DAY)] = np.nan
             return cls(values, lengths, _MONTH_OF_DAY)
         first = months_of(years.start, index.last_month) + 1 - SEASON_MONTHS

@@ -18,6 +18,7 @@ from climops.sources.providers.enso import SEASONS
 
 YEARS = range(2000, 2061)
 LOCAL_FIRST_YEAR = 1950
+DAILY_HEADER = "city,lat,lon,date,tmean_c,tmin_c,tmax_c\n"
 WITH_DAYS = range(3, 6)  # the fourth to the sixth city; the others have only months
 
 
@@ -116,7 +117,7 @@ def daily_table(world: World, city: str, means: np.ndarray, half_ranges: np.ndar
     values = means.repeat(lengths) + 2 * world.red_noise(city, 0.7, lengths.sum())
     days = (np.datetime64(f"{LOCAL_FIRST_YEAR}-01-01") + np.arange(len(values))).astype(str)
     lines = _city_lines(city, days.tolist(), values.tolist(), half_ranges.repeat(lengths).tolist())
-    return "city,lat,lon,date,tmean_c,tmin_c,tmax_c\n" + "".join(lines)
+    return DAILY_HEADER + "".join(lines)
 
 
 def _city_lines(city: str, when: list[str], means: list[float], half_ranges: list[float]) -> Iterator[str]:

@@ -1,5 +1,6 @@
 """A release's contents as tidy tables. Each file is parsed once, until the readers' code changes."""
 
+import pickle
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
@@ -89,7 +90,7 @@ def _computed(key: list[object], compute: Callable[[], Any]) -> Any:
 
 def _or_its_fault(cached: Any, key: list[object], parse: Callable[[], Parsed]) -> Parsed | str:
     try:
-        return cached(key, parse)
+        return pickle.loads(cached(key, lambda: pickle.dumps(parse())))  # several times as fast as joblib's pickler
     except DamagedCopyError:  # unlike a fault of the file's own, this passes, so it must not be remembered
         raise
     except UnreadableError as error:

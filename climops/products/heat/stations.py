@@ -28,16 +28,16 @@ class Calibrated(NamedTuple):
 def calibrated(temperatures: Panel) -> Panel:
     """Its keys gain the years of the overlap, as `station_from` and `station_to`, or else a `station_fault`."""
     keys = temperatures.keys.assign(station_from=np.nan, station_to=np.nan, station_fault="")
-    daily = dict(temperatures.daily)
+    daily: dict[tuple[str, str], DayRun] = {}
     for key, station in temperatures.others_days.items():
-        if station.provider != TABLE or key not in daily:
+        if station.provider != TABLE or key not in temperatures.daily:
             continue
         is_row = (keys.series == station.series) & (keys.variable == station.variable)
         try:
-            daily[key], keys.loc[is_row, ["station_from", "station_to"]] = to_station(daily[key], station)
+            daily[key], keys.loc[is_row, ["station_from", "station_to"]] = to_station(temperatures.daily[key], station)
         except UnfitError as fault:
             keys.loc[is_row, "station_fault"] = str(fault)
-    return replace(temperatures, keys=keys, daily=daily)
+    return replace(temperatures, keys=keys, daily={**temperatures.daily, **daily} if daily else temperatures.daily)
 
 
 def to_station(cell: DayRun, station: DayRun) -> Calibrated:
