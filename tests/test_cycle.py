@@ -234,7 +234,7 @@ def test_the_barest_inputs_make_an_outlook(settings, folder):
     rows = [f"Flat,{year},10,\nHigh,{year},,{20 + year % 3}" for year in range(1998, 2019)]
     (folder / "cities/cities.csv").write_text("\n".join(["city,year,tmean_c,tmax_c", *rows, "Short,2018,5,9\n"]))
     result = run(changed(settings, without_models=[]), folder=folder, as_of=TODAY)
-    assert result.failures == [] and set(result.left_out) == {"grid"}
+    assert result.failures == [] and set(result.left_out) == {"grid", "heat"}
     products = result.outlook.record.products
     assert products["cities"].headline.notes == ["Short: No forecast: fewer than 20 years of data."]
     assert not [why for each in products.values() for why in each.models_left_out.values() if "failed" in why]

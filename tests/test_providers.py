@@ -53,7 +53,7 @@ def test_a_default_run_and_a_second_that_downloads_nothing(keys, live, providers
     settings = changed(live, **keys)
     first = run(settings)
     assert {s["name"]: s["state"] for s in first.sources if s["state"] != "ok"} == ({} if keys else {"grid": "skipped"})
-    assert set(first.outlook.record.products) == {"warning", "global", "cities", *["grid"] * bool(keys)}
+    assert set(first.outlook.record.products) == {"warning", "global", "cities", "heat", *["grid"] * bool(keys)}
     assert keys or "CLIMOPS_CDS_KEY" in state(first, "grid")["reason"]
     cities = latest(settings, "cities_decade.csv").set_index(["series", "variable"])
     assert tuple(cities.loc[("Tokyo", "tmean"), ["provider", "lat", "lon"]]) == (

@@ -30,7 +30,7 @@ def test_the_whole_cycle(shared, settings):
         result.outlook.record,
         latest(settings, "cities.csv").query("kind == 'forecast' and variable == 'tmean'"),
     )
-    assert result.failures == [] and set(record.products) == {"warning", "global", "cities", "grid"}
+    assert result.failures == [] and set(record.products) == {"warning", "global", "cities", "heat", "grid"}
     assert cities.series.nunique() == 28 and sorted(set(cities.year)) == list(range(2027, 2037))
     assert "CO2 for 2022 was held back" in record.sources["eia"].held_back[0].reason
     levels = latest(settings, "warning_levels.csv").set_index(["series", "year"])
