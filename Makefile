@@ -10,7 +10,7 @@ quick: .venv/installed
 	$(BIN)/pytest -n 2 --dist loadfile tests/unit
 
 test: .venv/installed
-	$(BIN)/pytest -n 2 --dist worksteal
+	$(BIN)/pytest -n 3 --dist worksteal
 
 approve: .venv/installed
 	APPROVE=1 $(BIN)/pytest tests/unit/test_approved_outlook.py

@@ -10,9 +10,11 @@ import shutil  # noqa: E402
 import socket  # noqa: E402
 from contextlib import closing  # noqa: E402
 from datetime import date  # noqa: E402
+from functools import partial  # noqa: E402
 from pathlib import Path  # noqa: E402
 
 import hypothesis  # noqa: E402
+import jinja2  # noqa: E402
 import pytest  # noqa: E402
 
 pytest.register_assert_rewrite("tests.years.operation")
@@ -20,6 +22,8 @@ pytest.register_assert_rewrite("tests.years.operation")
 from climops import sample  # noqa: E402
 from climops.jobs import ingest  # noqa: E402
 from climops.jobs.run import run  # noqa: E402
+from climops.products import PRODUCTS  # noqa: E402
+from climops.sources import SOURCES  # noqa: E402
 from climops.store.home import Home  # noqa: E402
 from tests.helpers import TODAY, changed, settings_for  # noqa: E402
 from tests.providers import Providers  # noqa: E402
@@ -39,6 +43,15 @@ def loopback_only(monkeypatch):
         return resolve(host, *args, **kwargs)
 
     monkeypatch.setattr(socket, "getaddrinfo", guarded)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def templates_compiled_once(tmp_path_factory):
+    """Data Docs compile their templates for every release, which is a third of a small run."""
+    from great_expectations.render.view import view
+
+    cache = jinja2.FileSystemBytecodeCache(str(tmp_path_factory.mktemp("templates")))
+    view.Environment = partial(view.Environment, bytecode_cache=cache)
 
 
 @pytest.fixture(scope="session")
@@ -91,12 +104,22 @@ def update(settings, folder):
     return lambda source, day=TODAY: ingest.update(home, settings, source, folder, day)
 
 
+@pytest.fixture(scope="session")
+def validated_home(world, tmp_path_factory):
+    """It holds the warning product's sources, and no outlook yet. Do not edit it."""
+    settings = settings_for(tmp_path_factory.mktemp("validated") / "home")
+    for source in [name for name in SOURCES if name in PRODUCTS["warning"].sources]:
+        ingest.update(Home(settings.home, simulated=False), settings, source, world, TODAY)
+    return settings.home
+
+
 @pytest.fixture
-def cycle(settings, folder):
+def cycle(settings, folder, validated_home):
     """Runs the warning product, with some settings changed. The first outlook is already out."""
 
     def once(**more):
         return run(changed(settings, **more), folder=folder, only=["warning"], as_of=TODAY)
 
+    shutil.copytree(validated_home, settings.home)
     once()
     return once

@@ -14,6 +14,13 @@ import psutil
 
 from tests.helpers import ROOT, boom, environment
 
+# These tests are about the server, so its runs do as little as they can.
+SERVING = environment(
+    CLIMOPS_WITHOUT_SOURCES='["gcb", "weo", "carbon_monitor", "co2", "enso", "prodes", "berkeley"]',
+    CLIMOPS_SAMPLE_CITIES="1",
+    CLIMOPS_SAMPLE_COUNTRIES="0",
+)
+
 
 def free_port():
     with socket.create_server(("127.0.0.1", 0)) as probe:
@@ -111,7 +118,7 @@ def test_a_work_pool_publishes_on_schedule_and_on_demand_and_reports_a_crash(tmp
 def test_serve_runs_at_once_restarts_its_server_and_leaves_nothing_behind(tmp_path):
     port, log = free_port(), tmp_path / "log"
     api = httpx.Client(base_url=f"http://127.0.0.1:{port}/api", timeout=30)
-    with running(["climops", "serve", "--sample", "--home", "home", "--port", str(port)], environment(), log) as serve:
+    with running(["climops", "serve", "--sample", "--home", "home", "--port", str(port)], SERVING, log) as serve:
         assert until(lambda: ended(api)) == ["COMPLETED"] and (tmp_path / "home/outlooks/latest/report.html").exists()
         assert httpx.get(f"http://127.0.0.1:{port}/", follow_redirects=True).is_success
         assert (tmp_path / "home/prefect/ui").is_dir() and (tmp_path / "home/prefect/runner_storage").is_dir()
@@ -135,7 +142,7 @@ def test_serve_outlives_its_folder_and_a_copy_of_its_home_never_writes_to_the_or
     api = httpx.Client(base_url=f"http://127.0.0.1:{port}/api", timeout=30)
 
     def serving(home):
-        return running(["climops", "serve", "--sample", "--home", home, "--port", str(port)], environment(), log)
+        return running(["climops", "serve", "--sample", "--home", home, "--port", str(port)], SERVING, log)
 
     def runs(**state):
         return post(api, "flow_runs/filter", {"flow_runs": {"state": {"type": state}}}).json()

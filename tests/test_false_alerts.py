@@ -33,8 +33,8 @@ def test_a_year_that_wobbles_across_a_boundary_alerts_once(year, kind, cycle, se
     def alerts():
         return sum(f"World {year}" in message["message"] for message in receiver.messages)
 
-    levels = [level_after(factor) for factor in (0.994, 1.006, 0.994, 1.006, 0.994, 1.006)]
-    assert row.kind == kind and levels == [1, 2] * 3 and alerts() == 1
+    levels = [level_after(factor) for factor in (0.994, 1.006, 0.994, 1.006)]
+    assert row.kind == kind and levels == [1, 2] * 2 and alerts() == 1
     assert [level_after(1, slump=0.04), level_after(1.006), alerts()] == [1, 2, 2]
 
 

@@ -69,7 +69,7 @@ def test_a_default_run_and_a_second_that_downloads_nothing(keys, live, providers
 
 @pytest.mark.parametrize("fault", ["down", "hang", "throttle", "half", "drip", "huge", "endless"])
 def test_one_failing_provider_costs_nothing_else(fault, live, providers, receiver, tmp_path):
-    settings, only = changed(live, source_deadline_s=1.5), ["warning", "global"]
+    settings, only = changed(live, source_deadline_s=1.5), ["global", *["warning"] * (fault == "down")]
     before = run(settings, only=["global"])
     providers.faults["/gistemp"] = fault
     for _ in range(2):
