@@ -1,3 +1,4 @@
+import gc
 import os
 
 os.environ |= {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "DO_NOT_TRACK": "1", "CDSAPI_RC": os.devnull}
@@ -22,13 +23,12 @@ pytest.register_assert_rewrite("tests.years.operation")
 from climops import sample  # noqa: E402
 from climops.jobs import ingest  # noqa: E402
 from climops.jobs.run import run  # noqa: E402
-from climops.products import PRODUCTS  # noqa: E402
-from climops.sources import SOURCES  # noqa: E402
 from climops.store.home import Home  # noqa: E402
 from tests.helpers import TODAY, changed, settings_for  # noqa: E402
 from tests.providers import Providers  # noqa: E402
 from tests.providers.web import Receiver  # noqa: E402
 
+gc.set_threshold(100_000)  # with TensorFlow loaded, frequent collections cost a twentieth of the time
 hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 hypothesis.settings.load_profile("seeded")
 
@@ -105,21 +105,20 @@ def update(settings, folder):
 
 
 @pytest.fixture(scope="session")
-def validated_home(world, tmp_path_factory):
-    """It holds the warning product's sources, and no outlook yet. Do not edit it."""
-    settings = settings_for(tmp_path_factory.mktemp("validated") / "home")
-    for source in [name for name in SOURCES if name in PRODUCTS["warning"].sources]:
-        ingest.update(Home(settings.home, simulated=False), settings, source, world, TODAY)
+def first_home(world, tmp_path_factory):
+    """A home with one outlook of the warning product. Do not edit it."""
+    settings = settings_for(tmp_path_factory.mktemp("first") / "home")
+    run(settings, folder=world, only=["warning"], as_of=TODAY)
     return settings.home
 
 
 @pytest.fixture
-def cycle(settings, folder, validated_home):
+def cycle(settings, folder, first_home):
     """Runs the warning product, with some settings changed. The first outlook is already out."""
 
     def once(**more):
         return run(changed(settings, **more), folder=folder, only=["warning"], as_of=TODAY)
 
-    shutil.copytree(validated_home, settings.home)
-    once()
+    shutil.copytree(first_home, settings.home, symlinks=True)
+    once()  # nothing is new, but the home learns of its channel
     return once

@@ -1,7 +1,8 @@
 """Many series over the same years, as arrays."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -71,7 +72,7 @@ class Panel:
         is_own[rows["index"], rows.period.to_numpy(int) - months.start] = False
 
         daily, lengths = {}, days_in(np.array(months))
-        for row, key in enumerate(self._labels()):
+        for key, row in self._rows.items():
             if run := own.get(key):
                 keeps = window(is_own[row].repeat(lengths).astype("float32"), Step.DAY.first_of(self.start), run.days)
                 run.values[keeps != 1] = np.nan  # in place, because all the days can be hundreds of megabytes
@@ -103,11 +104,9 @@ class Panel:
 
     def annual_of(self, variable: str, series: "pd.Series[str] | Sequence[str]", years: range) -> np.ndarray:
         """`[series, year]`: one variable's whole years for the named series, NaN where it is absent."""
-        having = self.keys.series[self.keys.variable == variable]
-        position = pd.Index(having).get_indexer(series)
-        found = position >= 0
-        values = np.full((len(series), len(years)), np.nan)
-        values[found] = window(self.annual[having.index[position[found]]], self.start, years)
+        rows = np.array([self._rows.get((name, variable), -1) for name in list(series)], int)
+        values = np.full((len(rows), len(years)), np.nan)
+        values[rows >= 0] = window(self.annual[rows[rows >= 0]], self.start, years)
         return values
 
     def months(self, months: range) -> np.ndarray:
@@ -119,13 +118,17 @@ class Panel:
     def days(self, days: range) -> np.ndarray:
         """`[series, day]`."""
         values = np.full((len(self.keys), len(days)), np.nan, "float32")
-        for row, key in enumerate(self._labels()):
+        for key, row in self._rows.items():
             if run := self.daily.get(key):
                 values[row] = run.on(days)
         return values
 
-    def _labels(self) -> Iterator[tuple[str, str]]:
-        return zip(self.keys.series.tolist(), self.keys.variable.tolist(), strict=True)
+    @cached_property
+    def _rows(self) -> dict[tuple[str, str], int]:
+        """By series and variable."""
+        return {
+            key: row for row, key in enumerate(zip(self.keys.series.tolist(), self.keys.variable.tolist(), strict=True))
+        }
 
 
 def _with_part_years(annual: np.ndarray, monthly: np.ndarray) -> np.ndarray:

@@ -30,18 +30,18 @@ def cases(ensemble: Ensemble[AnnualRequest], whole: AnnualRequest, rows: np.ndar
     years = range(decade[0] - 1, decade.stop)
     paths = Paths.of(request, ensemble.published, decade[-1], rows)
     past, outcomes = request.target.annual[rows], whole.observed(years)[rows]
-    found = []
+    found: list[dict[str, np.ndarray]] = []
 
-    def add(target: str, outcome: np.ndarray, bands: np.ndarray, **scores: np.ndarray) -> None:
+    def add(target: str, outcome: np.ndarray, bands: np.ndarray, score: np.ndarray, counted: np.ndarray) -> None:
         """`bands` is `[series, quantile]`, for 5%, 50% and 95%."""
         low, middle, high = bands.T
-        columns = {"series": paths.series, "issued": decade[0], "target": target, **scores}
-        columns |= {"covered": (low <= outcome) & (outcome <= high), "too_high": middle > outcome}
-        found.append(pd.DataFrame(columns)[np.isfinite(outcome + middle)])
+        columns = {"series": np.array(paths.series), "target": np.full(len(low), target), "score": score}
+        columns |= {"counted": counted, "covered": (low <= outcome) & (outcome <= high), "too_high": middle > outcome}
+        found.append({name: values[np.isfinite(outcome + middle)] for name, values in columns.items()})
 
     def add_level(target: str, outcome: np.ndarray, bands: np.ndarray, odds: np.ndarray, before: np.ndarray) -> None:
         score, counted = (rps(np.nan_to_num(each), outcome, scale=scale) for each in (odds, scale.counted_odds(before)))
-        add(target, outcome, bands, score=score, counted=counted)
+        add(target, outcome, bands, score, counted)
 
     levels = [OUTER_BAND[0], 0.5, OUTER_BAND[1]]
     yearly = ensemble.published.over(years).rows(rows)
@@ -58,8 +58,9 @@ def cases(ensemble: Ensemble[AnnualRequest], whole: AnnualRequest, rows: np.ndar
         outcome = np.log(np.where(emitted[:, offset] > 0, emitted[:, offset], np.nan))
         bands = np.log(quantiles(paths.tonnes[:, paths.years.index(decade[offset])], levels))
         score = scoringrules.interval_score(outcome, bands[:, 0], bands[:, -1], 2 * OUTER_BAND[0], backend="numpy")
-        add(target, outcome, bands, score=score)
-    return pd.concat(found)
+        add(target, outcome, bands, score, np.full(len(score), np.nan))
+    table = pd.DataFrame({name: np.concatenate([columns[name] for columns in found]) for name in found[0]})
+    return table.assign(issued=decade[0])
 
 
 def summary(scored: pd.DataFrame) -> pd.DataFrame:
