@@ -1,7 +1,7 @@
 """Time and peak memory of the commands, on simulated data. Usage: python -m benchmarks.commands [SIZE ...]
 
 SIZE is usual, tenfold, cities (10,000 of them), days (1,000 cities' days, in a file each),
-days-in-one-file, or a grid spacing in degrees, such as 1.
+or a grid spacing in degrees, such as 1.
 """
 
 import gzip
@@ -43,7 +43,7 @@ def measure(label: str, *words: object) -> None:
     )
 
 
-def write_days(size: str, folder: Path) -> None:
+def write_days(folder: Path) -> None:
     """The days from 1950 go into the cities' subfolder, and those of the newest month into `new` beside it."""
     world, newest = World(0, date.today().year), Month.last_ended(date.today()) - 1
     latitudes = np.linspace(-45, 60, DAILY_CITIES)
@@ -56,12 +56,10 @@ def write_days(size: str, folder: Path) -> None:
         table = files.daily_table(
             world, f"Simulated {number},{latitude:.2f},0", means[:, number], np.full(len(means), 4)
         )
-        header, *lines = table.splitlines(keepends=True)
-        name, split = f"{number if size == 'days' else 'all'}.csv.gz", len(lines) - Month(newest).last_day.day
+        lines = table.splitlines(keepends=True)
+        name, split = f"{number}.csv.gz", len(lines) - Month(newest).last_day.day
         for path, part in ((folder / "cities" / name, lines[:split]), (folder / "new" / name, lines[split:])):
-            first_line = header if path.parent.name == "cities" and not path.exists() else ""
-            with path.open("ab") as stream:
-                stream.write(gzip.compress((first_line + "".join(part)).encode(), 1))
+            path.write_bytes(gzip.compress("".join(part).encode(), 1))
 
 
 def write(size: str, folder: Path) -> None:
@@ -69,8 +67,8 @@ def write(size: str, folder: Path) -> None:
     sample.write(
         folder, date.today(), Settings(sample_cities=cities, sample_countries=countries, sample_grid_degrees=degrees)
     )
-    if size.startswith("days"):
-        write_days(size, folder)
+    if size == "days":
+        write_days(folder)
     elif size not in SIZES:
         files.grid(World(0, 2026), Month.of(2026, 11), float(size), 1940).to_netcdf(folder / "grid/era5.nc")
 
@@ -82,7 +80,7 @@ def main(size: str, scratch: Path) -> None:
     )  # not in our memory
     given = ("--from", folder, "--home", home)
     print(f"\n{size}")
-    if size.startswith("days"):
+    if size == "days":
         command, months = ("climops", "run", "--only", "cities,heat", *given), sorted((folder / "new").iterdir())
         measure("run, first", *command)
         extra = folder / "cities/month.csv.gz"

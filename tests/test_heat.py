@@ -10,9 +10,14 @@ import pytest
 import xarray as xr
 
 from climops import sample
+from climops.core.csv_files import read_csv
 from climops.core.errors import ClimopsError
+from climops.core.forecast import BANDS
+from climops.jobs.hindcast import hindcast
 from climops.jobs.run import run
+from climops.products.heat import spec
 from climops.settings import load_settings
+from climops.sources import reading
 from tests.helpers import TODAY, changed, latest, settings_for
 
 MONTHLY, WARM, TROPICAL = (f"Simulated city {number}" for number in (1, 4, 5))
@@ -115,6 +120,18 @@ def test_a_watch_over_the_decade_is_worded_in_its_own_unit(made):
     assert line.startswith(f"{WARM} hot_days, 2020-2029: odds of a mean above 5 days are already over 50%")
 
 
+def test_a_hindcast_sees_no_later_day_also_when_it_learns_from_a_sample(with_days, settings, tmp_path, monkeypatch):
+    monkeypatch.setattr(spec, "SAMPLE_PLACES", 1)
+    monkeypatch.setattr(reading, "FILES_WORTH_WORKERS", 1)
+    run(settings, folder=with_days, only=["heat"], as_of=date(2003, 8, 2))
+    out = tmp_path / "past.csv"
+    hindcast(settings, "heat", folder=with_days, origins=[2003, 2010], month=7, models=["published"], out=out)
+    issued = latest(settings, "heat.csv").query("kind == 'forecast'")
+    past = read_csv(out).query("origin == 2003 and year < 2013")
+    assert issued.series.nunique() == 6 and latest(settings, "heat_skill.csv").n.max() <= 5
+    np.testing.assert_allclose(past[BANDS], issued[BANDS], atol=0.011)
+
+
 @pytest.fixture
 def downloaded(with_days, tmp_path):
     """One city as Open-Meteo delivers it, and the table of its days."""
@@ -159,6 +176,17 @@ def test_a_hot_summer_crosses_a_watch_on_the_running_year(downloaded, settings, 
         run(settings, folder=folder, only=["heat"], as_of=day)
     (message,) = receiver.messages
     assert f"Town days_above_30, 2019: odds of a year above {above} days " in message["message"]
+
+
+def test_a_year_with_gaps_is_not_observed_but_can_hold_the_record(downloaded, settings):
+    folder, days = downloaded
+    (folder / "cities/Town.json").unlink()
+    days = days.assign(city="Town", tmax_c=days.tmax_c.mask(days.date == "2000-07-04", 49))
+    days[~days.date.between("2000-11", "2001")][["city", "date", "tmax_c"]].to_csv(folder / "cities/a.csv", index=False)
+    run(settings, folder=folder, only=["heat"], as_of=TODAY)
+    assert 2000 not in set(latest(settings, "heat.csv").year)
+    odds = latest(settings, "heat_odds.csv").query("variable == 'hottest_day'")
+    assert (set(odds.record), set(odds.record_year), odds.odds.max()) == ({49}, {2000}, 0.001)
 
 
 def test_with_only_annual_means_it_is_left_out_and_nothing_fails(with_days, settings, tmp_path):

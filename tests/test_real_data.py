@@ -220,3 +220,14 @@ def test_skill_and_coverage_hold(product, origins, baseline, least, shared, sett
     sums = hindcast(settings, product, folder=shared / "latest", origins=range(origins[0], origins[1] + 1))
     published = summarise(sums, ["group", "model"], baseline=baseline).query("model == 'published'")
     assert (published.skill > least).all() and published.coverage.between(0.84, 0.95).all()
+
+
+def test_heat_keeps_its_skill_and_coverage(shared, settings, tmp_path):
+    shutil.copytree(shared / "latest/gistemp", tmp_path / "in/gistemp")
+    (tmp_path / "in/cities").mkdir()
+    for path in sorted(shared.glob("daily/*.gz"))[1::4]:
+        shutil.copy(path, tmp_path / "in/cities")
+    sums = hindcast(settings, "heat", folder=tmp_path / "in", origins=range(1990, 2015, 3))
+    crps = sums.pivot_table("crps", "group", "model", aggfunc="sum")
+    assert np.exp(np.log(crps.published / crps.trend).mean()) < 0.95
+    assert 0.86 < summarise(sums, ["model"]).set_index("model").coverage.published < 0.95

@@ -2,12 +2,15 @@
 
 from dataclasses import replace
 from pathlib import Path
+from typing import cast
 
 import numpy as np
 import pandas as pd
 
 from climops.alerts.events import Comparison, Findings
 from climops.alerts.watches import compare_temperatures
+from climops.core.arrays import window
+from climops.core.bounded import Bounded
 from climops.core.forecast import Forecast as Forecast
 from climops.core.history import History
 from climops.core.indices import HOT_DAYS
@@ -69,7 +72,7 @@ class Heat(AnnualProduct[HeatHeadline, HeatRequest]):
 
         # From here on, only the series that have a forecast.
         keys = request.keys[request.active].reset_index(drop=True)
-        record = whole_record(ensemble, decade[-1]).rows(request.active)
+        record = _with_least_values(whole_record(ensemble, decade[-1]), request).rows(request.active)
         events, decade_means = odds.odds_and_means(keys, record, decade, odds.watched_thresholds(keys, run.settings))
         run.write(ODDS_FILE, events)
 
@@ -113,6 +116,12 @@ class Heat(AnnualProduct[HeatHeadline, HeatRequest]):
     def verified_rows(self, folder: Path) -> pd.DataFrame:
         """Only one index, so that the errors have one unit."""
         return super().verified_rows(folder).query("variable == @HOT_DAYS", local_dict={"HOT_DAYS": HOT_DAYS})
+
+
+def _with_least_values(record: Forecast, request: HeatRequest) -> Forecast:
+    """A past year with gaps is known to have reached some value."""
+    record = cast(Bounded, record)
+    return replace(record, low=np.fmax(record.low, window(request.target.filled, request.start, record.periods)))
 
 
 def _worlds(request: HeatRequest, cities: Ensemble[AnnualRequest], decade: range) -> Worlds:

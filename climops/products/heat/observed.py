@@ -28,9 +28,12 @@ def index_keys(indices: Mapping[str, Index], temperatures: Panel) -> pd.DataFram
 
 
 def observed_indices(indices: Mapping[str, Index], temperatures: Panel) -> Panel:
-    """A place's own percentile is its `threshold`, and comes from the years `base_from` to `base_to`."""
+    """`filled` has what every year's known days have reached, however many it lacks.
+
+    A place's own percentile is its `threshold`, and comes from the years `base_from` to `base_to`.
+    """
     keys, years = index_keys(indices, temperatures), np.array(temperatures.years)
-    values = np.full((len(keys), len(years)), np.nan)
+    values, reached = np.full((2, len(keys), len(years)), np.nan)
     thresholds, bases = keys.threshold.to_numpy(copy=True), np.full((len(keys), 2), np.nan)
     for index, rows, own in batches(indices, keys, temperatures):
         readings = Readings.of(index, own, temperatures.years)
@@ -40,11 +43,11 @@ def observed_indices(indices: Mapping[str, Index], temperatures: Panel) -> Panel
                 if len(base := _base(years, complete)):
                     thresholds[row], bases[row] = np.nanpercentile(days[base], HOT_PERCENTILE), years[base[[0, -1]]]
             is_complete &= np.isfinite(thresholds[rows, None])
-        values[rows] = np.where(
-            is_complete, measure(index, readings.values, thresholds[rows], readings.lengths), np.nan
-        )
+        so_far = measure(index, readings.values, thresholds[rows], readings.lengths)
+        values[rows] = np.where(is_complete, so_far, np.nan)
+        reached[rows] = np.where(np.isfinite(readings.values).any(axis=2), so_far, np.nan)
     keys = keys.assign(threshold=thresholds, base_from=bases[:, 0], base_to=bases[:, 1])
-    return Panel(keys, temperatures.start, values, values)
+    return Panel(keys, temperatures.start, values, reached)
 
 
 def _base(years: np.ndarray, is_complete: np.ndarray) -> np.ndarray:

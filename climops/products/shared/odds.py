@@ -9,6 +9,7 @@ import xarray as xr
 
 from climops.alerts.watches import watched
 from climops.core.arrays import last_index
+from climops.core.bounded import Bounded
 from climops.core.forecast import BANDS, QUANTILES, Forecast, Shocks
 from climops.products.shared.trajectories import DRAWS, trajectories
 from climops.settings import Settings
@@ -76,19 +77,37 @@ def as_published(odds: np.ndarray) -> np.ndarray:
 
 def open_years(record: Forecast, decade: range) -> tuple[Forecast, np.ndarray]:
     """The record from its first year that is uncertain or in the decade, and each series' highest value before that."""
-    is_stale, is_in_decade = known_records(record, decade).is_stale, np.array(record.periods) >= decade.start
-    # The years since a stale series ended are only simulated, so they cannot hold a record that anyone could check.
-    record = record.only(~is_stale[:, None] | (record.scale == 0) | is_in_decade)
+    record, is_in_decade = _checkable(record, decade), np.array(record.periods) >= decade.start
     first = int((((record.scale > 0) & np.isfinite(record.centre)).any(axis=0) | is_in_decade).argmax())
     return record.over(record.periods[first:]), np.fmax.reduce(record.centre[:, :first], axis=1, initial=-np.inf)
 
 
 def known_records(record: Forecast, decade: range) -> KnownRecords:
-    observed = np.where(record.scale == 0, record.centre, np.nan)
+    observed = _observed(_checkable(record, decade))
     highest = np.nan_to_num(observed, nan=-np.inf).argmax(axis=1)
-    last_year = record.periods.start + last_index(np.isfinite(observed))
     value = observed[np.arange(len(observed)), highest]
-    return KnownRecords(value, record.periods.start + highest, last_year < decade.start - STALE_YEARS)
+    return KnownRecords(value, record.periods.start + highest, _is_stale(record, decade))
+
+
+def _checkable(record: Forecast, decade: range) -> Forecast:
+    """The years that can hold a record.
+
+    Those since a stale series ended are only simulated, so they cannot. A year with gaps can, with what it is known
+    to have reached.
+    """
+    is_in_decade = np.array(record.periods) >= decade.start
+    record = record.only(~_is_stale(record, decade)[:, None] | (record.scale == 0) | is_in_decade)
+    return (
+        record.given(np.where(np.isnan(record.centre), record.low, np.nan)) if isinstance(record, Bounded) else record
+    )
+
+
+def _is_stale(record: Forecast, decade: range) -> np.ndarray:
+    return record.periods.start + last_index(np.isfinite(_observed(record))) < decade.start - STALE_YEARS
+
+
+def _observed(record: Forecast) -> np.ndarray:
+    return np.where(record.scale == 0, record.centre, np.nan)
 
 
 def is_record(paths: np.ndarray, highest_before: np.ndarray) -> np.ndarray:

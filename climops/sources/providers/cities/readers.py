@@ -47,14 +47,13 @@ def _parse(file: RawFile) -> list[CityRows]:
         with text.members(file.path) as streams:
             contents = [stream.read() for stream in streams]
         zipped_text = contents and not contents[0].startswith(netcdf.SIGNATURES)
-        return [_text(file, data) for data in contents] if zipped_text else [_netcdf(file)]
+        return [_text(file, text.decode(data)) for data in contents] if zipped_text else [_netcdf(file)]
     if text.starts_with(file.path, *netcdf.SIGNATURES):
         return [_netcdf(file)]
-    return [_text(file, file.path.read_bytes())]
+    return [_text(file, text.decode(file.path.read_bytes()))]
 
 
-def _text(file: RawFile, data: bytes) -> CityRows:
-    content = text.decode(data)
+def _text(file: RawFile, content: str) -> CityRows:
     if re.match(r"\s*[{\[]", content):
         return _open_meteo_json(file, json.loads(content))
     above, cells = text.read_table(
