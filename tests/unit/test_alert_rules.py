@@ -5,6 +5,7 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import pandas as pd
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -15,7 +16,7 @@ from climops.core.wording import percent, year_spans
 from climops.products.warning import events
 from climops.products.warning.changes import span_changes, year_changes
 from climops.settings import Settings
-from climops.settings.watches import NewRecordWatch, RecordYearWatch, YearAboveWatch
+from climops.settings.watches import NewRecordWatch, RecordYearWatch, SpanAboveWatch, YearAboveWatch
 from climops.store.outbox import Alert
 
 SETTINGS = Settings()
@@ -130,6 +131,16 @@ def test_a_watch_keeps_to_its_place_variable_and_threshold():
         YearAboveWatch(above=22.5): False,
     }
     assert {watch: len(watches.crossings(old, new, [watch], [])[0]) == 1 for watch in fires} == fires
+
+
+@pytest.mark.parametrize(("years", "crossed"), [(5, []), (10, [2039])])
+def test_a_watch_over_a_span_keeps_to_its_length(years, crossed):
+    def spans(five, ten):
+        rows = [odds(value, "mean_above", 1.5).assign(last_year=last) for value, last in ((five, 2034), (ten, 2039))]
+        return pd.concat(rows)
+
+    watch = SpanAboveWatch(event="mean_above", above=1.5, years=years)
+    assert list(watches.crossings(spans(0.2, 0.4), spans(0.3, 0.6), [watch], [])[0].last_year) == crossed
 
 
 def test_only_a_newly_observed_record_counts():
