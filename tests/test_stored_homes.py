@@ -1,9 +1,9 @@
 """What users stored opens whole. `stores/` has a simulated home in each format, as that release wrote it."""
 
 import os
+import shutil
 import subprocess
 import sys
-import tarfile
 from datetime import date
 from pathlib import Path
 
@@ -42,8 +42,7 @@ def contents(folder):
 
 @pytest.mark.parametrize("version", range(1, FORMAT + 1))
 def test_a_stored_home_opens_rebuilds_and_carries_on(version, settings, tmp_path):
-    with tarfile.open(Path(__file__).parent / "stores" / f"simulated-format-{version}.tar.xz") as archive:
-        archive.extractall(tmp_path, filter="data")
+    shutil.unpack_archive(Path(__file__).parent / "stores" / f"simulated-format-{version}.tar.xz", tmp_path)
     before = contents(settings.home / "outlooks")
     state = status(settings)
     assert len(state["sources"]) == 8 and state["sources"][0]["newest"] == "2000"
@@ -65,8 +64,7 @@ def test_a_stored_home_opens_rebuilds_and_carries_on(version, settings, tmp_path
 
 @pytest.mark.parametrize("version", range(1, FORMAT + 1))
 def test_a_stored_product_that_is_carried_forward_is_still_drawn_and_summed_up(version, settings, tmp_path):
-    with tarfile.open(Path(__file__).parent / "stores" / f"simulated-format-{version}.tar.xz") as archive:
-        archive.extractall(tmp_path, filter="data")
+    shutil.unpack_archive(Path(__file__).parent / "stores" / f"simulated-format-{version}.tar.xz", tmp_path)
     result = run(settings, sample=True, only=["global"], as_of=date(2003, 1, 3), pull=False)
     page = result.outlook.report.read_text()
     assert result.failures == [] and "World warning level, 2003<" in page and "nan" not in page.split()
@@ -75,8 +73,7 @@ def test_a_stored_product_that_is_carried_forward_is_still_drawn_and_summed_up(v
 
 
 def test_stored_fits_of_format_1_need_no_retraining(settings, tmp_path):
-    with tarfile.open(Path(__file__).parent / "stores" / "simulated-format-1.tar.xz") as archive:
-        archive.extractall(tmp_path, filter="data")
+    shutil.unpack_archive(Path(__file__).parent / "stores" / "simulated-format-1.tar.xz", tmp_path)
     result = retrain(settings, sample=True, only=["global"], models=["theta"], as_of=date(2003, 1, 2))
     assert result.trained == {"global": {"theta": 0}}
 
@@ -87,8 +84,7 @@ def test_a_real_home_of_format_1_keeps_its_outlooks_and_sends_its_unsent_alert_o
     code = tmp_path / "code.tar"
     if subprocess.run(["git", "archive", "-o", code, FORMAT_1_COMMIT, "climops"], cwd=ROOT).returncode:
         pytest.skip("this checkout has no history")
-    with tarfile.open(code) as archive:
-        archive.extractall(tmp_path / "code", filter="data")
+    shutil.unpack_archive(code, tmp_path / "code")
     receiver.faults["/"] = "down"
     command = [sys.executable, "-c", WRITE_A_HOME, settings.home, shared / "latest", receiver.channel]
     subprocess.run(command, cwd=tmp_path / "code", env=os.environ | {"PYTHONPATH": "."}, check=True)
