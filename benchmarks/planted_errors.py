@@ -58,6 +58,8 @@ ERRORS = (
     Error("Thresholds not strict", "core/readings.py", "values > threshold", "values >= threshold"),
     Error("Past years keep their level", "models/ours/rebased.py", "values -= warmth", "values -= 0 * warmth"),
     Error("Observed days are replaced", "models/ours/rebased.py", "np.where(is_open, own.at", "np.where(True, own.at"),
+    Error("Tonnes carried across", "products/scenarios/projection.py", " / tonnes.loc[last_past]", " / 37_000"),
+    Error("Members ignore the record", "products/scenarios/projection.py", "(misfit.min() - misfit)", "(0 * misfit)"),
     Error("Watches re-arm at once", "alerts/watches.py", "watch.odds - REARM", "watch.odds"),
     Error("Old records alert again", "alerts/watches.py", "rows.year > rows.last_seen", "rows.year >= rows.last_seen"),
     Error("A new year never alerts", "alerts/events.py", '.clip(upper=new.pop("last_year_then"))', ""),

@@ -50,6 +50,13 @@ def _names(text: str) -> list[str]:
     return [name for name in re.split(r"[,\s]+", text.lower()) if name]
 
 
+def _fractions(percentages: str) -> list[float]:
+    try:
+        return [float(rate.strip("% ")) / 100 for rate in percentages.split(",")]
+    except ValueError:
+        raise ClimopsError("Growth is in percent a year, such as --coal -3 or --gas 2,1.5,0.") from None
+
+
 def _flow_parameters(config: Path | None, home: Path | None, sample: bool, folder: Path | None) -> dict[str, Any]:
     """With absolute paths: a flow may start in another folder."""
     paths = {"home": _settings(config, home).home_for(sample=sample), "config": config, "folder": folder}
@@ -224,25 +231,34 @@ def what_if(
     coal: Rates = "",
     oil: Rates = "",
     gas: Rates = "",
+    co2: Annotated[str, typer.Option(metavar="PERCENT", help="In place of the fuels', the growth of their CO2.")] = "",
+    net_zero: Annotated[int | None, typer.Option(metavar="YEAR", help="In place of either, when it is zero.")] = None,
+    until: Annotated[int | None, typer.Option(metavar="YEAR", help="The last year, up to 2100.")] = None,
     series: Annotated[str, typer.Option(help="World, a country's ISO-3 code, or a group.")] = "World",
+    others: Annotated[str, typer.Option(metavar="SSP", help="What other gases and land use follow.")] = "ssp245",
     out: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write a CSV file.")] = None,
+    page: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write an HTML page.")] = None,
     sample: Sample = False,
     folder: From = None,
     home: Home = None,
     config: Config = None,
 ) -> None:
-    """The levels and emissions that given fuel growth would bring. It alerts no one."""
+    """The levels, emissions and warming that given growth would bring. It alerts no one."""
     from climops.core.csv_files import write_csv
     from climops.jobs.what_if import what_if
 
-    given = {"coal": coal, "oil": oil, "gas": gas}
-    try:
-        growth = {
-            fuel: [float(rate.strip("% ")) / 100 for rate in text.split(",")] for fuel, text in given.items() if text
-        }
-    except ValueError:
-        raise ClimopsError("Growth is in percent a year, such as --coal -3 or --gas 2,1.5,0.") from None
-    rows = what_if(_settings(config, home), growth, series=series, sample=sample, folder=folder)
+    rows = what_if(
+        _settings(config, home),
+        {fuel: _fractions(text) for fuel, text in {"coal": coal, "oil": oil, "gas": gas}.items() if text},
+        co2=_fractions(co2) if co2 else None,
+        net_zero=net_zero,
+        until=until,
+        series=series,
+        others=others.lower(),
+        page=page,
+        sample=sample,
+        folder=folder,
+    )
     terminal.show(*terminal.what_if(rows))
     if out:
         write_csv(rows, out)

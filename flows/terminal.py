@@ -94,32 +94,46 @@ def status(state: "Status") -> list[str | TextTable]:
 
 
 def what_if(rows: "pd.DataFrame") -> list[str | TextTable]:
-    header = [
-        "Year",
-        "Coal",
-        "Oil",
-        "Gas",
-        "CO2 growth",
-        "Level",
-        "Odds of 1/2/3",
-        "Falling",
-        "Peaked",
-        "Emissions, Mt (90%)",
+    from climops.products.scenarios.what_if import milestone_rows
+
+    shown, first = milestone_rows(rows), rows.iloc[0]
+
+    def cells(name: str, form: str) -> "pd.Series":
+        return shown[name].map(form.format).mask(shown[name].isna(), "-")
+
+    def ranged(name: str, form: str) -> "pd.Series":
+        low, median, high = (cells(f"{name}_{level}", form) for level in ("q05", "q50", "q95"))
+        return (median + " (" + low + " to " + high + ")").mask(median == "-", "-")
+
+    emissions = {
+        "Year": shown.year,
+        **{fuel.title(): cells(fuel, "{:+z.1%}") for fuel in ("coal", "oil", "gas") if shown[fuel].notna().any()},
+        "CO2": cells("q50", "{:+z.1%}"),
+        "Level": shown.level,
+        "Odds of 1/2/3": shown[["p_low", "p_medium", "p_high"]].map(percent).agg("/".join, axis=1),
+        "Falling": shown.p_falling.map(percent),
+        "Peaked": shown.p_peaked.map(percent),
+        "Emissions, Mt (90%)": ranged("mt", "{:,.0f}"),
+    }
+    climate = {
+        "Year": shown.year,
+        "CO2 so far, Gt": cells("gt_q50", "{:,.1f}"),
+        "Baseline": cells("baseline_gt_q50", "{:,.1f}"),
+        "Warming, °C (90%)": ranged("warming", "{:.2f}"),
+        "Baseline, °C": cells("baseline_warming_q50", "{:.2f}"),
+        "Change": cells("change_q50", "{:+z.3f}"),
+    }
+    first_table, second_table = (
+        TextTable(list(columns), list(zip(*columns.values(), strict=True))) for columns in (emissions, climate)
+    )
+    return [
+        marked(f"What if, for {first.series}: from {first.year}, {first.assumption}.", simulated="data" in rows),
+        first_table,
+        "\nOn the baseline, CO2 follows the forecast for the decade and then stays level. "
+        "A what-if has no track record.",
+        second_table,
+        *filter(None, rows.note.unique()),
     ]
-    body = [
-        [
-            row.year,
-            *(f"{value:+.1%}" for value in (row.coal, row.oil, row.gas, row.q50)),
-            row.level,
-            "/".join(map(percent, (row.p_low, row.p_medium, row.p_high))),
-            percent(row.p_falling),
-            percent(row.p_peaked),
-            f"{row.mt_q50:,.0f} ({row.mt_q05:,.0f}-{row.mt_q95:,.0f})",
-        ]
-        for row in rows.itertuples()
-    ]
-    title = f"What if, for {rows.series.iloc[0]}. A fuel not given grows as in its last ten years."
-    return [marked(title, simulated="data" in rows), TextTable(header, body)]
 
 
 def study(result: "Study") -> list[str | TextTable]:

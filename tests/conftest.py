@@ -21,10 +21,13 @@ import pytest  # noqa: E402
 pytest.register_assert_rewrite("tests.years.operation")
 
 from climops import sample  # noqa: E402
+from climops.core.hashing import file_hash  # noqa: E402
 from climops.jobs import ingest  # noqa: E402
 from climops.jobs.run import run  # noqa: E402
+from climops.sources.providers import fair  # noqa: E402
+from climops.sources.providers.fair.calibration import Calibration  # noqa: E402
 from climops.store.home import Home  # noqa: E402
-from tests.helpers import TODAY, changed, settings_for  # noqa: E402
+from tests.helpers import TODAY, changed, read, settings_for  # noqa: E402
 from tests.providers import Providers  # noqa: E402
 from tests.providers.web import Receiver  # noqa: E402
 
@@ -75,6 +78,12 @@ def world_now(tmp_path_factory):
     return folder
 
 
+@pytest.fixture(scope="session")
+def calibration(world):
+    """FaIR's, simulated."""
+    return Calibration.from_table(read("fair", *(world / "fair").iterdir()))
+
+
 @pytest.fixture
 def folder(world, tmp_path):
     return Path(shutil.copytree(world, tmp_path / "inputs"))
@@ -87,7 +96,8 @@ def receiver():
 
 
 @pytest.fixture
-def providers(world_now):
+def providers(world_now, monkeypatch):
+    monkeypatch.setattr(fair, "SHA256", {path.name: file_hash(path) for path in (world_now / "fair").iterdir()})
     with closing(Providers(world_now)) as server:
         yield server
 

@@ -16,7 +16,7 @@ from tests.helpers import ROOT, boom, environment
 
 # These tests are about the server, so its runs do as little as they can.
 SERVING = environment(
-    CLIMOPS_WITHOUT_SOURCES='["gcb", "weo", "carbon_monitor", "co2", "enso", "prodes", "berkeley"]',
+    CLIMOPS_WITHOUT_SOURCES='["gcb", "weo", "carbon_monitor", "co2", "enso", "prodes", "berkeley", "fair"]',
     CLIMOPS_SAMPLE_CITIES="1",
     CLIMOPS_SAMPLE_COUNTRIES="0",
 )

@@ -9,6 +9,7 @@ import resource
 import shutil
 import sqlite3
 import time
+import zipfile
 from contextlib import suppress
 
 import pytest
@@ -58,7 +59,8 @@ def assert_whole(settings):
     folder = settings.home / "outlooks/latest"
     record = json.loads((folder / "outlook.json").read_text())
     assert (folder / "report.html").read_text().rstrip().endswith("</html>")
-    assert all((folder / name).read_text().endswith("\n") for name in record["products"]["warning"]["files"])
+    for name in record["products"]["warning"]["files"]:
+        assert zipfile.is_zipfile(folder / name) or (folder / name).read_text().endswith("\n")
     home = Home(settings.home)
     assert all(file.path.exists() for file in releases.in_use(home, "eia").files)
 

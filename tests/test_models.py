@@ -30,7 +30,11 @@ END = Month.december(2019)
 
 @pytest.fixture(scope="module")
 def tables(world):
-    return {name: read(name, *(world / name).iterdir()) for name, source in SOURCES.items() if not source.as_grid}
+    return {
+        name: read(name, *(world / name).iterdir())
+        for name, source in SOURCES.items()
+        if not (source.as_grid or source.is_fixed)
+    }
 
 
 @pytest.fixture(scope="module")
@@ -80,7 +84,7 @@ def brief_training(monkeypatch):
     monkeypatch.setattr(tournament.search, "spread", lambda function, jobs, *args, **kwargs: map(function, jobs))
 
 
-@pytest.mark.parametrize("product", PRODUCTS)
+@pytest.mark.parametrize("product", [name for name, product in PRODUCTS.items() if product.models])
 def test_no_model_sees_past_its_origin(product, history, brief_training):
     models, origin = PRODUCTS[product].models, Month.of(2011, 6)
     clean, spoilt = (ensemble_at(each, product, origin, models.values()) for each in (history(), history(origin)))

@@ -9,6 +9,7 @@ from climops.core.periods import Month, Step
 from climops.core.tidy import end_months
 from climops.jobs import holds, ingest
 from climops.jobs.run import run
+from climops.products import PRODUCTS
 from climops.sources.providers.eia import client as eia_client
 from climops.store import releases
 from climops.store.home import Home
@@ -53,7 +54,7 @@ def test_a_default_run_and_a_second_that_downloads_nothing(keys, live, providers
     settings = changed(live, **keys)
     first = run(settings)
     assert {s["name"]: s["state"] for s in first.sources if s["state"] != "ok"} == ({} if keys else {"grid": "skipped"})
-    assert set(first.outlook.record.products) == {"warning", "global", "cities", "heat", *["grid"] * bool(keys)}
+    assert set(PRODUCTS) - set(first.outlook.record.products) == (set() if keys else {"grid"})
     assert keys or "CLIMOPS_CDS_KEY" in state(first, "grid")["reason"]
     cities = latest(settings, "cities_decade.csv").set_index(["series", "variable"])
     assert tuple(cities.loc[("Tokyo", "tmean"), ["provider", "lat", "lon"]]) == (

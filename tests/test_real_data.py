@@ -13,12 +13,17 @@ import pytest
 from benchmarks import holds, warning
 from benchmarks.common import history
 from climops.core.errors import UnreadableError
+from climops.core.hashing import file_hash
 from climops.jobs.hindcast import hindcast
 from climops.jobs.run import run
+from climops.models.emulator import Emulator
 from climops.models.papers.tier_clusters import cluster
+from climops.products import PRODUCTS
 from climops.products.warning import scorecard
 from climops.skill.scores import summarise
 from climops.sources.formats import text
+from climops.sources.providers import fair
+from climops.sources.providers.fair.calibration import Calibration
 from climops.store import releases
 from climops.store.home import Home
 from tests.helpers import changed, latest, read, state, value
@@ -30,7 +35,7 @@ def test_the_whole_cycle(shared, settings):
         result.outlook.record,
         latest(settings, "cities.csv").query("kind == 'forecast' and variable == 'tmean'"),
     )
-    assert result.failures == [] and set(record.products) == {"warning", "global", "cities", "heat", "grid"}
+    assert result.failures == [] and set(record.products) == set(PRODUCTS)
     assert cities.series.nunique() == 28 and sorted(set(cities.year)) == list(range(2027, 2037))
     assert "CO2 for 2022 was held back" in record.sources["eia"].held_back[0].reason
     levels = latest(settings, "warning_levels.csv").set_index(["series", "year"])
@@ -46,6 +51,22 @@ def test_the_whole_cycle(shared, settings):
     assert record.products["warning"].headline.paper_dropped == ["biofuels"]
     growth = levels["mean"]["World"].loc[1981:2021].to_numpy()
     assert list(np.bincount(cluster(growth).scale.level(growth))[1:]) == [14, 21, 6]
+
+    scenarios = latest(settings, "scenarios.csv").query("series == 'World'").set_index(["scenario", "year"])
+    by_2100 = scenarios.q50.xs(2100, level="year")
+    assert list(by_2100.sort_values().index) == ["ssp119", "ssp126", "ssp245", "current", "ssp370", "ssp585"]
+    current = scenarios.loc["current"].loc[2035:2038]
+    assert current.q50.diff().dropna().between(0.01, 0.05).all()
+    assert (current.q95 - current.q05).diff().abs().max() < 0.03
+
+
+def test_the_pinned_files_give_fairs_published_warming(shared):
+    files = list((shared / "latest/fair").iterdir())
+    assert {path.name: file_hash(path) for path in files} == fair.SHA256
+    emulator = Emulator.after_the_past(Calibration.from_table(read("fair", *files)))
+    for ssp, published in {"ssp119": (1.14, 1.61, 2.37), "ssp585": (2.97, 4.02, 5.35)}.items():
+        late_century = emulator.warming(ssp)[2081 - 1750 : 2101 - 1750].mean(axis=0)
+        assert np.quantile(late_century, [0.05, 0.5, 0.95]) == pytest.approx(published, abs=0.03)
 
 
 def test_the_boom_of_2003_alerts_once(shared, settings, receiver):

@@ -47,10 +47,15 @@ class Shocks:
     @classmethod
     def quasi_random(cls, periods: int, draws: int) -> Self:
         """For one series. Odds from 1,024 draws are good to about a point."""
-        from scipy.stats import qmc
-
-        shocks = ndtri(qmc.Sobol(periods + 1, rng=0).random(draws).T).astype("float32")[None]
+        shocks = even_normals(periods + 1, draws)[None]
         return cls(shocks[:, :1], with_memory(shocks[:, 1:]))
+
+
+def even_normals(count: int, draws: int) -> np.ndarray:
+    """`[count, draw]`: independent standard normal values, which are spread more evenly than random ones."""
+    from scipy.stats import qmc
+
+    return ndtri(qmc.Sobol(count, rng=0).random(draws).T).astype("float32")
 
 
 def with_memory(shocks: np.ndarray) -> np.ndarray:

@@ -5,7 +5,9 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple, Self
 
 import numpy as np
+import pandas as pd
 
+from climops.core import tidy
 from climops.core.editions import Editions
 from climops.core.grid import Grid
 from climops.core.indices import Index, with_standard
@@ -25,6 +27,7 @@ class History:
 
     Attributes:
         editions: Others' forecasts, as far as they had come out.
+        tables: The tidy tables of the sources that never change. Each is dated as a whole.
         groups: The members of each group of countries.
         indices: The heat indices, by name.
         eruptions: Those that the settings add to the known ones.
@@ -41,6 +44,7 @@ class History:
     editions: Mapping[str, Editions] = field(default_factory=dict)
     groups: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     indices: Mapping[str, Index] = field(default_factory=lambda: with_standard([]))
+    tables: Mapping[str, pd.DataFrame] = field(default_factory=dict)
 
     def until(self, origin: Month, delays: Mapping[str, int] | None = None) -> Self:
         """`delays` are the months that some panels' periods take to come out, after their end."""
@@ -51,6 +55,7 @@ class History:
             panels={name: panel.until(Month(origin - delays.get(name, 0))) for name, panel in self.panels.items()},
             grids={name: grid.until(origin) for name, grid in self.grids.items()},
             editions={name: editions.until(origin) for name, editions in self.editions.items()},
+            tables={name: table for name, table in self.tables.items() if tidy.end_months(table).max() <= origin},
             eruptions=tuple(eruption for eruption in self.eruptions if eruption.month <= origin),
         )
 

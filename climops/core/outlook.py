@@ -35,9 +35,10 @@ class SourceInput(Record):
 class Provenance(Record):
     """Everything that decides a product. The same provenance always gives the same files.
 
-    The first four fields are the data, and the rest are the method.
+    The first five fields are the data, and the rest are the method.
 
     Attributes:
+        parents: The products that it builds on, by name.
         settings: The settings that the product depends on.
         fits: The hashes of the stored fits, by model and origin.
         crashed: The models that failed, with the error, and that the product was therefore made without.
@@ -47,6 +48,7 @@ class Provenance(Record):
     first_year: int
     origin: StoredMonth = stored_as("cut")
     inputs: dict[str, SourceInput]
+    parents: dict[str, "Provenance"] = {}
     code: str = ""
     scale: Scale = Scale()
     settings: dict[str, Any] = {}
@@ -60,6 +62,11 @@ class Provenance(Record):
     @property
     def decade(self) -> range:
         return decade_from(self.first_year)
+
+    @property
+    def lineage(self) -> list["Provenance"]:
+        """Itself, and all that it builds on."""
+        return [self, *(each for parent in self.parents.values() for each in parent.lineage)]
 
 
 class Headline(Record):

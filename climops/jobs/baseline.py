@@ -4,58 +4,64 @@ The method is the code, the settings, the scale and the fits, and also which mod
 are at hand, and which provider each series comes from.
 """
 
-from dataclasses import dataclass, field
-from pathlib import Path
-from tempfile import mkdtemp
+from typing import NamedTuple
 
 from climops.core.outlook import Provenance, SourceInput
 from climops.core.wording import listed
 from climops.jobs.holds import reader
-from climops.jobs.make import ProductFiles, make
+from climops.jobs.make import ProductFiles, Workshop
 from climops.jobs.provenance import with_method
-from climops.settings import Settings
+from climops.sources import SOURCES
 from climops.store import releases
 from climops.store.home import Home
 
 WHERE_FROM = ("provider", "lat", "lon")
 
 
-@dataclass(frozen=True)
-class LikeForLike:
-    """The folders of two forecasts that differ only in their data, and notes on the changes of method."""
+class LikeForLike(NamedTuple):
+    """Two forecasts that differ only in their data, and notes on the changes of method."""
 
-    old: Path
-    new: Path
-    notes: list[str] = field(default_factory=list)
+    old: ProductFiles
+    new: ProductFiles
+    notes: list[str]
 
 
-def like_for_like(home: Home, settings: Settings, old: ProductFiles, new: ProductFiles, scratch: Path) -> LikeForLike:
-    def made(provenance: Provenance) -> ProductFiles:
-        for at_hand in (old, new):
-            if at_hand.is_intact and at_hand.record.key == provenance.key:
-                return at_hand
-        return make(home, settings, provenance, old.record.as_of, Path(mkdtemp(dir=scratch)) / "files")
-
-    was, now = old.record.provenance, new.record.provenance
-    inputs, notes = _inputs(home, was, now)
-    data = was.model_copy(update={"inputs": inputs, "origin": max(each.visible for each in inputs.values())})
-    provenance = with_method(home, settings, data).model_copy(update={"crashed": now.crashed})
-    if was.crashed.keys() != now.crashed.keys():
-        notes.append(
-            f"The models in the {now.product} blend changed: {listed(sorted(was.crashed.keys() ^ now.crashed.keys()))}."
-        )
-    baseline = made(provenance)
+def like_for_like(workshop: Workshop, was: Provenance, now: Provenance) -> LikeForLike:
+    if now.parents:
+        return _with_parents_alike(workshop, was, now)
+    provenance, notes = _baseline(workshop, was, now)
+    baseline, new = workshop.files(provenance), workshop.files(now)
     # A model that has a forecast for only one of the two is left out of both.
     one_sided = baseline.record.weights.keys() ^ new.record.weights.keys()
     one_sided |= baseline.record.provenance.crashed.keys() - now.crashed.keys()
     if not one_sided:
-        return LikeForLike(baseline.folder, new.folder, notes)
+        return LikeForLike(baseline, new, notes)
     without = {"crashed": now.crashed | dict.fromkeys(one_sided, "")}
     notes.append(
         f"The {now.product} forecasts are compared without {listed(sorted(one_sided))}, which only one of them has."
     )
-    before, after = (made(each.model_copy(update=without)) for each in (provenance, now))
-    return LikeForLike(before.folder, after.folder, notes)
+    before, after = (workshop.files(each.model_copy(update=without)) for each in (provenance, now))
+    return LikeForLike(before, after, notes)
+
+
+def _with_parents_alike(workshop: Workshop, was: Provenance, now: Provenance) -> LikeForLike:
+    before, notes = _baseline(workshop, was, now)
+    old_parents, new_parents = {}, {}
+    for name, parent in now.parents.items():
+        pair = like_for_like(workshop, was.parents.get(name, parent), parent)
+        old_parents[name], new_parents[name] = pair.old.record.provenance, pair.new.record.provenance
+    old = workshop.files(before.model_copy(update={"parents": old_parents}))
+    return LikeForLike(old, workshop.files(now.model_copy(update={"parents": new_parents})), notes)
+
+
+def _baseline(workshop: Workshop, was: Provenance, now: Provenance) -> tuple[Provenance, list[str]]:
+    inputs, notes = _inputs(workshop.home, was, now)
+    data = was.model_copy(update={"inputs": inputs, "origin": max(each.visible for each in inputs.values())})
+    if was.crashed.keys() != now.crashed.keys():
+        notes.append(
+            f"The models in the {now.product} blend changed: {listed(sorted(was.crashed.keys() ^ now.crashed.keys()))}."
+        )
+    return with_method(workshop.home, workshop.settings, data).model_copy(update={"crashed": now.crashed}), notes
 
 
 def _inputs(home: Home, was: Provenance, now: Provenance) -> tuple[dict[str, SourceInput], list[str]]:
@@ -63,7 +69,7 @@ def _inputs(home: Home, was: Provenance, now: Provenance) -> tuple[dict[str, Sou
     inputs, notes = {}, []
     for source, new in now.inputs.items():
         old = was.inputs.get(source)
-        if old is None:  # a source that was added
+        if old is None or SOURCES[source].is_fixed:  # added, or a part of the method
             inputs[source] = new
             continue
         as_far = new.model_copy(update={"visible": min(new.visible, old.visible)})

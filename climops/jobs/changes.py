@@ -10,7 +10,7 @@ from climops.alerts.events import Change, Comparison, Event
 from climops.core.outlook import Provenance, SourceInput
 from climops.core.periods import Month
 from climops.jobs.baseline import LikeForLike, like_for_like
-from climops.jobs.make import ProductFiles, last_published
+from climops.jobs.make import ProductFiles, Workshop, last_published
 from climops.products import PRODUCTS
 from climops.settings import Settings
 from climops.store import releases
@@ -31,9 +31,10 @@ class Differences:
 def find(
     home: Home, settings: Settings, as_of: date, products: Mapping[str, ProductFiles], scratch: Path
 ) -> Differences:
-    found = Differences()
+    found, published = Differences(), {name: last_published(home, name) for name in products}
+    workshop = Workshop(home, settings, as_of, scratch, [*filter(None, published.values()), *products.values()])
     for name, new in products.items():
-        product, old = PRODUCTS[name], last_published(home, name)
+        product, old = PRODUCTS[name], published[name]
         if old and old.record.key == new.record.key:
             found.fired[name] = old.record.fired
             continue
@@ -44,11 +45,11 @@ def find(
             found.behind += _behind(home, old.record.provenance, new.record.provenance)
             if not product.raises_alerts:
                 continue
-            pair = _comparable(home, settings, old, new, scratch)
+            pair = _comparable(workshop, old, new)
             found.method += pair.notes
-            if old.is_intact and pair.old != old.folder:
-                found.method += product.moved_by_method(comparison(old.folder, pair.old))
-            findings = product.compare(comparison(pair.old, pair.new, fired=old.record.fired))
+            if old.is_intact and pair.old.folder != old.folder:
+                found.method += product.moved_by_method(comparison(old.folder, pair.old.folder))
+            findings = product.compare(comparison(pair.old.folder, pair.new.folder, fired=old.record.fired))
         found.events += findings.events
         found.digest += findings.digest
         found.method += findings.notes
@@ -58,21 +59,24 @@ def find(
     return found
 
 
-def _comparable(home: Home, settings: Settings, old: ProductFiles, new: ProductFiles, scratch: Path) -> LikeForLike:
+def _comparable(workshop: Workshop, old: ProductFiles, new: ProductFiles) -> LikeForLike:
     try:
-        return like_for_like(home, settings, old, new, scratch)
+        return like_for_like(workshop, old.record.provenance, new.record.provenance)
     except Exception as error:  # a possibly needless alert is better than no outlook, for ever
         outcome = "it is compared as published" if old.is_intact else "there is nothing to compare the new one with"
-        name, cause = new.record.provenance.product, settings.redact(error)
+        name, cause = new.record.provenance.product, workshop.settings.redact(error)
         note = f"The previous {name} forecast could not be recomputed ({cause}), so {outcome}."
-        return LikeForLike(old.folder if old.is_intact else new.folder, new.folder, [note])
+        return LikeForLike(old if old.is_intact else new, new, [note])
 
 
 def _behind(home: Home, was: Provenance, now: Provenance) -> list[str]:
+    before, after = (
+        {source: seen for each in one.lineage for source, seen in each.inputs.items()} for one in (was, now)
+    )
     lines = [
-        _new_input(home, source, was.inputs.get(source), new)
-        for source, new in now.inputs.items()
-        if _data_of(new) != _data_of(was.inputs.get(source))
+        _new_input(home, source, before.get(source), new)
+        for source, new in after.items()
+        if _data_of(new) != _data_of(before.get(source))
     ]
     if now.first_year != was.first_year:
         lines.append(f"the decade now starts in {now.first_year}")

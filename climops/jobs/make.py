@@ -1,8 +1,10 @@
 """Make one product from its provenance."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from datetime import date
 from pathlib import Path
+from tempfile import mkdtemp
 
 from climops.core.errors import ClimopsError
 from climops.core.outlook import ProductRecord, Provenance
@@ -26,19 +28,49 @@ class ProductFiles:
         return replace(self, record=self.record.model_copy(update=changes))
 
 
-def make(home: Home, settings: Settings, provenance: Provenance, as_of: date, folder: Path) -> ProductFiles:
-    """Write the product's files into `folder`. The provenance's settings overrule today's.
+@dataclass(frozen=True)
+class Workshop:
+    """Gives the files of any provenance: those that are `at_hand`, or else new ones in `scratch`."""
 
+    home: Home
+    settings: Settings
+    as_of: date
+    scratch: Path
+    at_hand: list[ProductFiles] = field(default_factory=list)
+
+    def files(self, provenance: Provenance) -> ProductFiles:
+        key = provenance.key
+        for each in self.at_hand:
+            if each.is_intact and each.record.key == key:
+                return each
+        parents = {name: self.files(parent) for name, parent in provenance.parents.items()}
+        folder = Path(mkdtemp(dir=self.scratch)) / "files"
+        self.at_hand.append(make(self.home, self.settings, provenance, self.as_of, folder, parents))
+        return self.at_hand[-1]
+
+
+def make(
+    home: Home,
+    settings: Settings,
+    provenance: Provenance,
+    as_of: date,
+    folder: Path,
+    others: Mapping[str, ProductFiles],
+) -> ProductFiles:
+    """Write the product's files into `folder`. `others` has its parents.
+
+    The provenance's settings overrule today's.
     If a model crashes, the product is made without it from the start, and the result's provenance says so.
     """
     settings = Settings(**dict(settings) | provenance.settings)
     history, fits = load_history(home, settings, provenance), load_fits(home, provenance)
+    parents = {name: others[name].folder for name in provenance.parents}
     folder.mkdir(parents=True)
     while True:
         own = settings.model_copy(update={"without_models": (*settings.without_models, *provenance.crashed)})
         try:
             made = PRODUCTS[provenance.product].make(
-                ProductRun(history, fits, provenance.decade, own, folder, home.simulated)
+                ProductRun(history, fits, provenance.decade, own, folder, home.simulated, parents)
             )
             break
         except ModelsCrashedError as crash:

@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 from climops.core.errors import ClimopsError
 from climops.core.tiers import Scale
 from climops.core.versions import method_version
-from climops.jobs.make import make
+from climops.jobs.make import Workshop
 from climops.settings import Settings
 from climops.store import notes, outlooks, scales
 from climops.store.home import Home
@@ -40,13 +40,14 @@ def rebuild(settings: Settings, outlook_id: str, out: Path | str, *, sample: boo
     if out.exists() and any(out.iterdir()):
         raise ClimopsError(f"{out} is not empty.")
     verdicts = {}
-    for name, product in outlook.record.products.items():
-        code = product.provenance.code
-        differs = "differs" if code == method_version() else f"differs (it was made by climops {code})"
-        with TemporaryDirectory() as scratch:
-            again = make(home, settings, product.provenance, product.as_of, Path(scratch) / name)
+    with TemporaryDirectory() as scratch:
+        workshop = Workshop(home, settings, outlook.record.as_of, Path(scratch))
+        for product in outlook.record.products.values():
+            code, again = product.provenance.code, workshop.files(product.provenance)
+            differs = "differs" if code == method_version() else f"differs (it was made by climops {code})"
             shutil.copytree(again.folder, out, dirs_exist_ok=True)
-        for file in again.record.files:
-            is_same = (outlook.folder / file).exists() and filecmp.cmp(out / file, outlook.folder / file, shallow=False)
-            verdicts[file] = "identical" if is_same else differs
+            for file in again.record.files:
+                published = outlook.folder / file
+                is_same = published.exists() and filecmp.cmp(out / file, published, shallow=False)
+                verdicts[file] = "identical" if is_same else differs
     return verdicts

@@ -1,5 +1,6 @@
 """Between a home and a product: recording what the product is to be made from, and loading that again."""
 
+from collections.abc import Mapping
 from datetime import date
 from typing import Any
 
@@ -23,7 +24,7 @@ from climops.store.home import Home
 
 
 def for_date(home: Home, settings: Settings, name: str, as_of: date) -> Provenance:
-    """With the releases and the method now in use."""
+    """With the releases and the method now in use, and as yet no parents."""
     product = PRODUCTS[name]
     switched_on = [source for source in product.sources if not SOURCES[source].why_off(settings)]
     seen = {source: _source_input(home, source, as_of) for source in switched_on}
@@ -32,6 +33,15 @@ def for_date(home: Home, settings: Settings, name: str, as_of: date) -> Provenan
         raise LacksDataError(f"it needs {' and '.join(lacking)} data, and there is none")
     origin = max(each.visible for each in inputs.values())
     return with_method(home, settings, Provenance(product=name, first_year=as_of.year, origin=origin, inputs=inputs))
+
+
+def with_parents(provenance: Provenance, at_hand: Mapping[str, Provenance]) -> Provenance:
+    product = PRODUCTS[provenance.product]
+    if lacking := [name for name in product.builds_on if name not in at_hand]:
+        raise LacksDataError(f"it builds on {' and '.join(lacking)}, which could not be made")
+    return provenance.model_copy(
+        update={"parents": {name: at_hand[name] for name in product.parents if name in at_hand}}
+    )
 
 
 def for_today(home: Home, settings: Settings, name: str) -> Provenance:
@@ -78,7 +88,7 @@ def with_method(home: Home, settings: Settings, data: Provenance) -> Provenance:
 
 def load_history(home: Home, settings: Settings, provenance: Provenance) -> History:
     product, origin = PRODUCTS[provenance.product], Month(provenance.origin)
-    panels, grids, editions = {}, {}, {}
+    panels, grids, editions, tables = {}, {}, {}, {}
     for name, each in provenance.inputs.items():
         release, visible = releases.get(home, each.release), Month(each.visible)
         held = (
@@ -92,6 +102,8 @@ def load_history(home: Home, settings: Settings, provenance: Provenance) -> Hist
             continue
         if reader.source.as_grid:
             grids[name] = reader.source.as_grid(table, release.files, home.path)
+        elif reader.source.is_fixed:
+            tables[name] = table
         elif reader.source.has_editions:
             editions[name] = Editions.from_table(table)
         else:
@@ -108,6 +120,7 @@ def load_history(home: Home, settings: Settings, provenance: Provenance) -> Hist
         editions,
         settings.every_group,
         settings.heat.indices,
+        tables,
     )
     return product.prepare(history.until(origin))
 

@@ -14,6 +14,7 @@ from climops.core.versions import method_version
 from climops.jobs import changes
 from climops.jobs.make import ProductFiles
 from climops.jobs.verify import verify_earlier
+from climops.products import PRODUCTS
 from climops.report import page
 from climops.settings import Settings
 from climops.sources import SOURCES
@@ -36,8 +37,13 @@ def publish(
     with home.scratch() as scratch:
         folder = _gathered(products, scratch / "outlook")
         found = changes.find(home, settings, as_of, products, scratch)
+        headlines = {name: PRODUCTS[name].headline_of(each.record) for name, each in products.items()}
         products = {
-            name: each.with_record(fired=found.fired.get(name, each.record.fired)) for name, each in products.items()
+            name: each.with_record(
+                headline=PRODUCTS[name].beside(headlines[name], headlines),
+                fired=found.fired.get(name, each.record.fired),
+            )
+            for name, each in products.items()
         }
         decade = decade_from(as_of.year)
         states = source_states.every(home)

@@ -104,9 +104,15 @@ class _Cycle:
     only: Sequence[str]
     step: WrapStep
     result: Result = field(default_factory=Result)
+    products: dict[str, ProductFiles] = field(default_factory=dict)
+
+    @property
+    def selected(self) -> set[str]:
+        """The products that were asked for, and those that they build on."""
+        return {each for name in self.only or PRODUCTS for each in (name, *PRODUCTS[name].parents)}
 
     def pull(self, folder: Path | None, *, refresh: bool, is_present_day: bool) -> None:
-        wanted = {source for name in self.only for source in PRODUCTS[name].sources}
+        wanted = {source for name in self.selected for source in PRODUCTS[name].sources}
         for name in SOURCES:
             if name in wanted or not self.only:
                 update = self.step(f"pull {name}", ingest.update)
@@ -123,9 +129,11 @@ class _Cycle:
             self.result.failures.append(f"Everything in {folder} was refused. {reasons}")
 
     def forecast_and_publish(self) -> None:
-        result = self.result
+        result, products = self.result, self.products
         with self.home.scratch() as scratch:
-            products = {name: files for name in PRODUCTS if (files := self._product(name, scratch / name))}
+            for name in PRODUCTS:
+                if files := self._product(name, scratch / name):
+                    products[name] = files
             if products.keys() & set(self.only or PRODUCTS):
                 result.new = self.step("publish", publish)(
                     self.home, self.settings, self.day, products, result.left_out
@@ -147,21 +155,22 @@ class _Cycle:
     def _product(self, name: str, folder: Path) -> ProductFiles | None:
         """Made afresh or, failing that, carried forward while its decade matches."""
         old, failure = last_published(self.home, name), None
-        if self.only and name not in self.only:
+        if name not in self.selected:
             reason = "it was not selected"
         else:
             try:
                 return self.step(f"forecast {name}", self._forecast)(name, old, folder)
             except LacksDataError as error:
                 reason = str(error)
-                if self.only:
+                if name in self.only:
                     self.result.failures.append(f"{name} was asked for, but {reason}.")
             except Exception as error:  # one product must not stop the others
                 failure = self._cause(error)
                 reason = f"it failed: {failure}"
                 self.result.failures.append(f"{name} failed: {failure}.")
             log.info("%-8s not made: %s", name, reason)
-        if old and old.is_intact and old.record.provenance.first_year == self.day.year:
+        is_off = any(SOURCES[source].why_off(self.settings) for source in PRODUCTS[name].needs)
+        if old and old.is_intact and old.record.provenance.first_year == self.day.year and not is_off:
             return old.with_record(failure=failure or old.record.failure)
         self.result.left_out[name] = reason
         return None
@@ -170,7 +179,8 @@ class _Cycle:
         home, settings = self.home, self.settings
         for source in PRODUCTS[name].sources:  # a run that pulls nothing can still have a new date or acceptance
             holds.refresh(home, source, SOURCES[source].last_month(self.day))
-        made_from = provenance.for_date(home, settings, name, self.day)
+        made_so_far = {other: files.record.provenance for other, files in self.products.items()}
+        made_from = provenance.with_parents(provenance.for_date(home, settings, name, self.day), made_so_far)
         if old and old.is_intact and old.record.key == made_from.key:
             return old.with_record(failure=None)
         faults = []
@@ -185,7 +195,7 @@ class _Cycle:
         made_from = provenance.with_method(home, settings, made_from)
         log.info("%-8s forecasting %d-%d", name, made_from.decade[0], made_from.decade[-1])
         shutil.rmtree(folder, ignore_errors=True)  # a retry starts afresh
-        files = make(home, settings, made_from, self.day, folder)
+        files = make(home, settings, made_from, self.day, folder, self.products)
         crashed = files.record.provenance.crashed
         faults += [
             f"The model {model} failed, so the forecast is made without it: {error}."

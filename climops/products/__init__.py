@@ -7,8 +7,9 @@ from climops.products.global_mean import GlobalMean
 from climops.products.grid import GridMaps
 from climops.products.heat import Heat
 from climops.products.product import Product
+from climops.products.scenarios import Scenarios
 from climops.products.warning import WarningLevels
 
-_ALL: tuple[Product[Any], ...] = (WarningLevels(), GlobalMean(), Cities(), Heat(), GridMaps())
+_ALL: tuple[Product[Any], ...] = (WarningLevels(), GlobalMean(), Cities(), Heat(), GridMaps(), Scenarios())
 
 PRODUCTS = {product.name: product for product in _ALL}

@@ -1,7 +1,7 @@
 """What a product declares. `docs/extending.md` walks through one."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Generic, TypeVar
@@ -37,7 +37,10 @@ class ModelsCrashedError(Exception):
 
 @dataclass(frozen=True)
 class ProductRun:
-    """All that a product is made from, and the empty folder that its files go into."""
+    """All that a product is made from, and the empty folder that its files go into.
+
+    `parents` are the folders of the products that it builds on.
+    """
 
     history: History
     fits: Fits
@@ -45,6 +48,7 @@ class ProductRun:
     settings: Settings
     folder: Path
     simulated: bool
+    parents: Mapping[str, Path] = field(default_factory=dict)
 
     def write(self, file: str, table: pd.DataFrame) -> None:
         write_csv(labelled(table, simulated=self.simulated), self.folder / file)
@@ -69,6 +73,7 @@ class Product(ABC, Generic[HeadlineT]):
         headline_type: The record of its main figures.
         needs: The sources without which it cannot be made.
         uses: The sources that it can do without.
+        builds_on, may_build_on: Likewise, the products whose files it reads. They come before it in the registry.
         days_of: The sources whose days it wants, as well as their months and years.
         settings: The settings that change its results.
         uses_scale: Whether the boundaries of the warning levels change its results.
@@ -83,6 +88,8 @@ class Product(ABC, Generic[HeadlineT]):
     headline_type: type[HeadlineT]
     needs: tuple[str, ...]
     uses: tuple[str, ...] = ()
+    builds_on: tuple[str, ...] = ()
+    may_build_on: tuple[str, ...] = ()
     days_of: tuple[str, ...] = ()
     settings: tuple[str, ...] = ()
     uses_scale: bool = False
@@ -92,6 +99,10 @@ class Product(ABC, Generic[HeadlineT]):
     @property
     def sources(self) -> tuple[str, ...]:
         return self.needs + self.uses
+
+    @property
+    def parents(self) -> tuple[str, ...]:
+        return self.builds_on + self.may_build_on
 
     @property
     def models(self) -> dict[str, AnyModel]:
@@ -119,6 +130,10 @@ class Product(ABC, Generic[HeadlineT]):
     @abstractmethod
     def section(self, view: ProductView, headline: HeadlineT) -> Section:
         """Its part of the report, from its files alone."""
+
+    def beside(self, headline: HeadlineT, outlook: Mapping[str, Headline]) -> HeadlineT:
+        """Its headline in an outlook with these, where another product may have the better answer to a question."""
+        return headline
 
     def summary(self, headline: HeadlineT, decade: range) -> Sequence[str | TextTable]:
         """What the terminal shows at the end of a run."""

@@ -33,11 +33,11 @@ class Label(NamedTuple):
 
 @dataclass(frozen=True)
 class Fan:
-    """Positions are in pixels, and `observed`, `median`, `outer` and `inner` are SVG paths.
+    """Positions are in pixels, and `observed`, `median`, `baseline`, `outer` and `inner` are SVG paths.
 
     Attributes:
         lines: Levels that are drawn across the chart.
-        decade: Where the decade begins.
+        decade: Where the decade begins and ends.
         hover: The left edge and the tooltip of each year, which is `step` wide.
         csv: The rows as a download that works when the page is forwarded alone.
     """
@@ -48,9 +48,10 @@ class Fan:
     x_ticks: list[Label]
     y_ticks: list[Label]
     lines: list[Label]
-    decade: float
+    decade: tuple[float, float]
     observed: str
     median: str
+    baseline: str
     outer: str
     inner: str
     step: float
@@ -61,12 +62,16 @@ class Fan:
 def fan(
     rows: pd.DataFrame, title: str, unit: str, *, factor: float = 1, lines: Mapping[str, float] | None = None
 ) -> Fan:
-    """One series' observed line and forecast bands, times `factor`. `lines` are levels to draw across it, by label."""
+    """One series' observed line and forecast bands, times `factor`. `lines` are levels to draw across it, by label.
+
+    A column `baseline` is drawn as a line to compare with.
+    """
     last_observed = rows.year[rows.kind == "observed"].max()
     rows = rows[rows.year > min(rows.year.max() - YEARS_SHOWN, last_observed - OBSERVED_YEARS_SHOWN)]
     years, is_observed = rows.year.to_numpy(), (rows.kind == "observed").to_numpy()
-    values = rows[list(QUANTILES)] * factor
-    box, ticks = Box(), _ticks(values.q05.min(), values.q95.max())
+    decade = rows.year[rows.kind == "forecast"]
+    values = rows.reindex(columns=[*QUANTILES, "baseline"]) * factor
+    box, ticks = Box(), _ticks(values.min(axis=None), values.max(axis=None))
 
     def x(year: Any) -> Any:
         return np.round(np.interp(year, [years.min() - 0.5, years.max() + 0.5], [box.left, box.right]), 1)
@@ -87,9 +92,10 @@ def fan(
         x_ticks=[Label(x(year), str(year)) for year in range(years.min(), years.max()) if year % tick_years == 0],
         y_ticks=[Label(y(tick), f"{round(tick, 9):z,g}") for tick in ticks],
         lines=[Label(y(level), name) for name, level in (lines or {}).items() if ticks[0] <= level <= ticks[-1]],
-        decade=x(rows.year[rows.kind == "forecast"].min() - 0.5),
+        decade=(x(decade.min() - 0.5), x(decade.max() + 0.5)),
         observed=path(is_observed, "q50"),
         median=path(~is_observed, "q50"),
+        baseline=path(values.baseline.notna().to_numpy(), "baseline") if "baseline" in rows else "",
         outer=path(~is_observed, "q05", "q95"),
         inner=path(~is_observed, "q25", "q75") if values.q25.notna().all() else "",
         step=x(years.min() + 0.5) - box.left,

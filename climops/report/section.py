@@ -12,7 +12,7 @@ from markupsafe import Markup
 from climops.core.csv_files import read_csv
 from climops.core.outlook import Outlook, ProductRecord
 from climops.models.model import AnyModel
-from climops.report.rendering import environment
+from climops.report.rendering import render
 
 
 @dataclass(frozen=True)
@@ -55,14 +55,9 @@ class ProductView:
         return self.table(file) if file in self.record.files else None
 
     def render(self, template: str | Path, **values: Any) -> Markup:
-        """Render a Jinja template, given as text or as a file.
-
-        Besides `values` it sees `view`, `decade`, `simulated`, and the macros of `parts.html` as `parts`.
-        """
-        text = template.read_text(encoding="utf-8") if isinstance(template, Path) else template
-        compiled = environment().from_string('{% import "parts.html" as parts with context %}' + text)
+        """Besides `values`, the template sees `view`, `decade` and `simulated`."""
         outlook = self.outlook.record
-        return Markup(compiled.render(view=self, decade=outlook.decade, simulated=outlook.simulated, **values))
+        return render(template, view=self, decade=outlook.decade, simulated=outlook.simulated, **values)
 
     def leads(self, last_observed: int, group: str) -> Leads:
         first, last = (year - last_observed for year in self.outlook.record.decade)

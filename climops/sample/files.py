@@ -11,7 +11,7 @@ import xarray as xr
 
 from climops.core.errors import ClimopsError
 from climops.core.periods import MONTH_NAMES, MONTHS_A_YEAR, Month, days_in
-from climops.sample import emissions
+from climops.sample import calibration, emissions
 from climops.sample.world import FIRST_YEAR, World
 from climops.settings import Settings
 from climops.sources.providers.enso import SEASONS
@@ -43,6 +43,7 @@ def write(folder: Path, today: date, settings: Settings) -> None:
         ("weo", "weo.xml", emissions.weo(world, countries, today)),
         ("carbon_monitor", "carbon_global.csv", emissions.carbon_monitor(world, countries, Month(newest - 1))),
         ("prodes", "rates_by_state.csv", _prodes(world)),
+        *(("fair", name, text) for name, text in calibration.files(world).items()),
     ):
         path(source, name).write_text(text, encoding="utf-8")
     with zipfile.ZipFile(path("eia", "INTL.zip"), "w") as archive:

@@ -47,6 +47,13 @@ class Addresses(Section):
     open_meteo: str = "https://archive-api.open-meteo.com/v1/archive"
     berkeley: str = "https://berkeley-earth-temperature.s3.us-west-1.amazonaws.com/Global/Complete_TMAX_complete.txt"
     prodes: str = "https://terrabrasilis.dpi.inpe.br/app/prodes/dashboard/deforestation/files/"
+    fair_calibration: str = (
+        "https://raw.githubusercontent.com/OMS-NetZero/FAIR/0b4a63fbd19845a2a9e07d5be48713a86bd2b66d/"
+        "examples/data/calibrated_constrained_ensemble/"
+    )
+    fair_ssps: str = (
+        "https://raw.githubusercontent.com/OMS-NetZero/FAIR/1d89c23096ae583c06581b1a2e1cb59f1aa44e13/fair/SSPs/data/"
+    )
 
 
 class Place(Section):

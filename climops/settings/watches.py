@@ -2,7 +2,9 @@
 
 from typing import Annotated, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
+
+from climops.core.ssps import CURRENT, LAST_SCENARIO_YEAR, SCENARIOS
 
 EVERY_CITY = "*"
 TEMPERATURES = ("tmean", "tmin", "tmax")
@@ -90,8 +92,25 @@ class Level3JumpWatch(_Watch):
     odds: Odds = 0.5
 
 
+class PassedByWatch(_Watch):
+    """The odds that the 20-year mean of global warming passes `above` by `year`, under a scenario, pass `odds`."""
+
+    event: Literal["passed_by"] = "passed_by"
+    above: float = Field(2.0, gt=0, le=10)
+    year: int = Field(ge=2000, le=LAST_SCENARIO_YEAR)
+    scenario: str = CURRENT
+    odds: Odds = 0.5
+
+    @field_validator("scenario")
+    @classmethod
+    def _is_known(cls, scenario: str) -> str:
+        if scenario not in SCENARIOS:
+            raise ValueError(f"there is no scenario {scenario!r}. Use one of {', '.join(SCENARIOS)}")
+        return scenario
+
+
 AnyOddsWatch = YearAboveWatch | SpanAboveWatch | RecordYearWatch | AnyRecordWatch
-Watch = Annotated[AnyOddsWatch | NewRecordWatch | Level3JumpWatch, Field(discriminator="event")]
+Watch = Annotated[AnyOddsWatch | NewRecordWatch | Level3JumpWatch | PassedByWatch, Field(discriminator="event")]
 
 DEFAULT_WATCHES: tuple[Watch, ...] = (
     YearAboveWatch(above=1.5),

@@ -30,7 +30,8 @@ class Source:
     """A provider's data set.
 
     Attributes:
-        delay_days: How long after the end of its newest period the source is overdue.
+        delay_days: How long after the end of its newest period the source is overdue. None for one that is
+            published once. That is a part of the method, not news, and its table reaches the product as it is.
         fetch: Downloads what is new.
         read: Turns one file into a tidy table of months or years.
         rules: What a release must pass. Those that hold values back apply in their order.
@@ -51,7 +52,7 @@ class Source:
     title: str
     attribution: str
     terms: str
-    delay_days: int
+    delay_days: int | None
     max_megabytes: int
     fetch: Callable[[Pull], None]
     read: Callable[[RawFile], pd.DataFrame]
@@ -66,6 +67,10 @@ class Source:
     has_editions: bool = False
     second_opinion: str | None = None
     restricts_commercial_use: bool = False
+
+    @property
+    def is_fixed(self) -> bool:
+        return self.delay_days is None
 
     def last_month(self, as_of: date) -> Month:
         """The newest month whose rows can be known on a date. An edition is, from the day when it comes out."""
@@ -84,9 +89,9 @@ class Source:
             return "the setting commercial_use switches it off, because of its terms"
         return None
 
-    def due_date(self, newest: Month) -> date:
+    def due_date(self, newest: Month) -> date | None:
         """The day by which there should be data after the month `newest`."""
-        return newest.last_day + timedelta(days=self.delay_days)
+        return None if self.delay_days is None else newest.last_day + timedelta(days=self.delay_days)
 
 
 def newest_file(tables: list[pd.DataFrame]) -> pd.DataFrame:

@@ -5,7 +5,7 @@ import shutil
 
 import joblib
 
-from climops.core.outlook import Outlook
+from climops.core.outlook import Outlook, Provenance
 from climops.store import outlook_index, outlooks, source_states
 from climops.store.home import Home
 
@@ -53,8 +53,7 @@ def _needed_releases(home: Home, kept: list[Outlook]) -> set[str]:
     needed |= {row["release"] for row in last_refused}  # the operator may yet accept it
     for outlook in kept:
         needed |= {source.release for source in outlook.record.sources.values()}
-        for product in outlook.record.products.values():
-            needed |= {source.release for source in product.provenance.inputs.values()}
+        needed |= {source.release for each in _provenances(outlook) for source in each.inputs.values()}
     return {release for release in needed if release}
 
 
@@ -65,11 +64,15 @@ def _needed_files(home: Home, kept: list[Outlook]) -> set[str]:
     needed |= {entry.copy.record for entry in outlook_index.newest_first(home) if entry.copy}
     needed |= {state.screened.holds for state in source_states.every(home).values() if state.screened}
     for outlook in kept:
-        for product in outlook.record.products.values():
-            needed |= {source.holds for source in product.provenance.inputs.values()}
-            for by_origin in product.provenance.fits.values():
+        for provenance in _provenances(outlook):
+            needed |= {source.holds for source in provenance.inputs.values()}
+            for by_origin in provenance.fits.values():
                 needed |= set(by_origin.values())
     return needed
+
+
+def _provenances(outlook: Outlook) -> list[Provenance]:
+    return [each for product in outlook.record.products.values() for each in product.provenance.lineage]
 
 
 def _trim_derived_files(home: Home) -> None:

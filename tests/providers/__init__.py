@@ -26,6 +26,8 @@ class Providers(Web):
             "weo": "imf",
             "carbon_monitor": "carbon_monitor/carbon_global.csv",
             "prodes": "prodes/",
+            "fair_calibration": "fair/",
+            "fair_ssps": "fair/",
             "cds": "cds",
             "open_meteo": "open-meteo",
         }

@@ -15,9 +15,10 @@ from climops.jobs.run import run
 from tests.helpers import ROOT, TODAY, settings_for
 
 APPROVED = ROOT / "tests" / "approved"
-FIRST_YEAR_KEPT = 2015  # earlier rows only repeat the inputs
+YEARS_KEPT = [*range(2015, 2031), 2050, 2100]  # earlier rows only repeat the inputs
 TOLERANCE = {"rtol": 1e-4, "atol": 2e-4}
 ODDS_TOLERANCE = {"rtol": 0, "atol": 0.0021}  # odds are counts of draws, and one draw may tip on another processor
+SCENARIO_TOLERANCE = {"rtol": 0.002, "atol": 0.003}  # there, a draw may tip to another member of FaIR
 
 
 @pytest.fixture(scope="module")
@@ -34,7 +35,7 @@ def figures_of(path):
     """A file's figures as a table. Maps and trajectories are too large to keep, so their moments stand for them."""
     if path.suffix == ".csv":
         table = pd.read_csv(path)
-        return table[table.year >= FIRST_YEAR_KEPT].reset_index(drop=True) if "year" in table else table
+        return table[table.year.isin(YEARS_KEPT)].reset_index(drop=True) if "year" in table else table
     with xr.open_dataset(path) as data:
         moments = [
             (name, str(values.shape), float(values.mean()), float(values.std()), "simulated")
@@ -63,6 +64,7 @@ def test_every_table_and_map(outlook):
     assert set(made) == {path.name for path in APPROVED.glob("*.csv")}
     for name, table in made.items():
         tolerance = ODDS_TOLERANCE if name.endswith("_odds.csv") else TOLERANCE
+        tolerance = SCENARIO_TOLERANCE if name.startswith("scenarios") else tolerance
         pd.testing.assert_frame_equal(table, pd.read_csv(APPROVED / name), obj=name, **tolerance)
 
 

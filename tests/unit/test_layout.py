@@ -5,6 +5,7 @@ import re
 import pytest
 
 from climops.products import PRODUCTS
+from climops.products.shared.blended import BlendedProduct
 from climops.sources import SOURCES
 from tests.helpers import ROOT
 
@@ -28,4 +29,11 @@ def test_all_calendar_arithmetic_is_in_one_module():
 @pytest.mark.parametrize("product", PRODUCTS.values(), ids=PRODUCTS)
 def test_a_product_names_known_sources_and_a_baseline_that_it_runs(product):
     assert set(product.days_of) <= set(product.sources) <= set(SOURCES)
-    assert product.spec.baseline in {model.name for model in product.spec.cheap_members()}
+    if isinstance(product, BlendedProduct):
+        assert product.spec.baseline in {model.name for model in product.spec.cheap_members()}
+
+
+def test_a_product_comes_after_those_that_it_builds_on():
+    names = list(PRODUCTS)
+    for position, name in enumerate(names):
+        assert set(PRODUCTS[name].parents) <= set(names[:position])

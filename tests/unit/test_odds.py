@@ -5,12 +5,14 @@ import pandas as pd
 import pytest
 
 from climops.core.forecast import Forecast
+from climops.core.history import History
+from climops.core.periods import Month
 from climops.products.cities import variables
 from climops.products.global_mean import warming
 from climops.products.grid import regions
 from climops.products.shared.annual import with_kinds
 from climops.products.shared.odds import is_record, odds_and_means
-from tests.unit.builders import annual_request, forecast, panel
+from tests.unit.builders import forecast, panel
 
 DECADE = range(2030, 2040)
 KEYS = pd.DataFrame({"series": ["x"], "variable": ["v"]})
@@ -73,14 +75,19 @@ def test_a_record_beats_earlier_forecast_years_too():
 def test_a_crossing_is_dated_by_the_tenth_year_of_its_twenty():
     years = range(2000, 2061)
     line = 1.5 + 0.02 * (np.array(years) - 2030.25)  # the mean of 2021-2040 is the first above 1.5
-    paris, never = warming.crossings(forecast(years, line, scale=0.05, lasting=1), 1024)
-    assert (paris.above, paris.q05, paris.q50, paris.q95, paris.known_to) == (1.5, 2026, 2030, 2034, 2050)
+    means = warming.long_term(pd.DataFrame(np.tile(line[:, None], 1024), years))
+    paris, never = (warming.crossing(means, limit) for limit in (1.5, 2.5))
+    assert (paris.above, paris.q50, paris.known_to) == (1.5, 2030, 2050)
+    assert (paris.q05, paris.q95) == (2024, 2036)  # the 1850-1900 level is known to 0.12 °C, which is six years
     assert (never.q05, never.q95) == (None, None)
 
 
 def test_warming_is_tied_to_1981_2010_once_that_is_over():
-    assert warming.offset(annual_request(np.arange(50) / 100, 2030, start=1971)) == pytest.approx(0.69 - 0.245)
-    assert warming.offset(annual_request(np.zeros(30), 2030, start=1971)) == pytest.approx(0.69 - 0.42)
+    def offset(anomalies):
+        return warming.offset(History(Month.december(2030), {"gistemp": panel(1971, World_anomaly=anomalies)}))
+
+    assert offset(np.arange(50) / 100) == pytest.approx(0.69 - 0.245)
+    assert offset(np.zeros(30)) == pytest.approx(0.69 - 0.42)
 
 
 def test_a_rows_kind():

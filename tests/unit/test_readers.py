@@ -27,7 +27,7 @@ def saved(tmp_path, content, name="file.csv"):
 def test_every_source_declares_itself_and_reads_its_sample(name, world):
     source = SOURCES[name]
     table = read(name, *(world / name).iterdir())
-    assert source.attribution and source.terms and source.delay_days > 0
+    assert source.attribution and source.terms and (source.is_fixed or source.delay_days > 0)
     assert len({rule.name for rule in source.rules}) == len(source.rules) >= 4
     assert len(table) > 200 and table.value.notna().all() and table.year.between(1850, 2020).all()
     assert screen(source.rules, beside(table, None, may_drop_series=False), None, []).reports == []

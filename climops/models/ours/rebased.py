@@ -92,9 +92,11 @@ class Weather:
 
 
 def predict(request: HeatRequest) -> Forecast | None:
-    if request.driver is None:
-        return None
-    annual = request.driver.over(request.periods)
+    return request.driver and moved(request, request.driver.over(request.periods), LEVEL_STEP)
+
+
+def moved(request: HeatRequest, annual: Forecast, level_step: float) -> Forecast:
+    """`annual` is the forecast of the annual means."""
     centre, scale, lasting = (np.full(request.leads.shape, np.nan) for _ in range(3))
     shape = np.zeros((*request.leads.shape, SHAPE_POINTS), "float32")
     for index, rows, temperatures in request.batches():
@@ -108,13 +110,14 @@ def predict(request: HeatRequest) -> Forecast | None:
         keys = request.keys.iloc[rows]
         weather = Weather.of(index, temperatures, is_usable[has_enough])
         means = annual.rows(keys.temperature_row.to_numpy()).only(request.leads[rows] > 0)
-        part = _distribution(request.periods, _members(index, keys.threshold.to_numpy(), weather, temperatures, means))
+        members = _members(index, keys.threshold.to_numpy(), weather, temperatures, means, level_step)
+        part = _distribution(request.periods, members)
         centre[rows], scale[rows], lasting[rows], shape[rows] = part.centre, part.scale, part.lasting, part.shape
     return Rebased(request.periods, centre, scale, lasting, shape)
 
 
 def _members(
-    index: Index, thresholds: np.ndarray, weather: Weather, temperatures: Panel, means: Forecast
+    index: Index, thresholds: np.ndarray, weather: Weather, temperatures: Panel, means: Forecast, level_step: float
 ) -> np.ndarray:
     """`[series, year, past year, lasting error]`: the equally likely values. `means` forecasts the annual mean."""
     known, known_months = Readings.of(index, temperatures, means.periods), _months(temperatures, means.periods)
@@ -124,7 +127,8 @@ def _members(
     is_wanted = np.isfinite(levels).all(axis=2)
     has_begun = is_wanted & (np.isfinite(known.values).any(axis=2) | np.isfinite(known_months).any(axis=2))
 
-    members = _whole_years(index, thresholds, weather, np.where((is_wanted & ~has_begun)[..., None], levels, np.nan))
+    of_whole_years = np.where((is_wanted & ~has_begun)[..., None], levels, np.nan)
+    members = _whole_years(index, thresholds, weather, of_whole_years, level_step)
     if index.is_sum:
         members *= (known.lengths.sum(axis=1) / 365)[:, None, None]
     for year in np.flatnonzero(has_begun.any(axis=0)):
@@ -136,17 +140,19 @@ def _members(
     return members
 
 
-def _whole_years(index: Index, thresholds: np.ndarray, weather: Weather, levels: np.ndarray) -> np.ndarray:
+def _whole_years(
+    index: Index, thresholds: np.ndarray, weather: Weather, levels: np.ndarray, level_step: float
+) -> np.ndarray:
     """The members for years of 365 days of which nothing is known. All years share one table of levels."""
     (lengths,) = slot_lengths(index, range(COMMON_YEAR, COMMON_YEAR + 1))
     weather = replace(
         weather, readings=weather.readings[..., lengths > 0], slot_months=weather.slot_months[lengths > 0]
     )
-    steps = levels.reshape(len(levels), 1, -1) / LEVEL_STEP
+    steps = levels.reshape(len(levels), 1, -1) / level_step
     lowest = np.floor(np.fmin.reduce(steps, axis=2, keepdims=True))
     step_count = int(np.fmax.reduce(steps - lowest, axis=None, initial=0)) + 2
     table = [
-        measure(index, weather.at(LEVEL_STEP * (lowest.ravel() + step)), thresholds, lengths[lengths > 0])
+        measure(index, weather.at(level_step * (lowest.ravel() + step)), thresholds, lengths[lengths > 0])
         for step in range(step_count)
     ]
     members = interpolated(np.stack(table, axis=-1), steps - lowest)  # [series, past year, year and error]

@@ -43,11 +43,7 @@ def predict(request: AnnualRequest) -> Forecast | None:
     if request.driver is None:
         return None
     last_year = int(request.last.max())
-    years = range(max(request.start, request.driver.periods.start, last_year - YEARS_USED), last_year + 1)
-    values = window(request.values[request.active], request.start, years)
-    (globe,) = request.driver.over(years).centre
-    noise = _local_noise(values, globe, request.noise[request.active, 0])
-    state = kalman_filter(values, globe, noise, WANDERS, _pooled_slopes(values, globe, noise), SLOPE_SPREAD)
+    state, noise = _filtered(request, request.driver)
 
     # From here on, arrays are [wander, series, year].
     future = request.driver.over(request.periods)
@@ -76,6 +72,24 @@ def predict(request: AnnualRequest) -> Forecast | None:
     disagreement = (centres - centre[request.active]) ** 2
     forecast = Forecast.normal(request.periods, centre, mixed(passing), mixed(lasting + disagreement).clip(0))
     return with_part_year(request, forecast)
+
+
+def slopes(request: AnnualRequest, driver: Forecast) -> tuple[np.ndarray, np.ndarray]:
+    """For each active series, its °C for each global °C, and the variance of that."""
+    state, _ = _filtered(request, driver)
+    odds = pooled_odds(state.log_likelihood)
+    slope = (odds * state.slope).sum(axis=0)
+    return slope, (odds * (state.slope_variance + (state.slope - slope) ** 2)).sum(axis=0)
+
+
+def _filtered(request: AnnualRequest, driver: Forecast) -> tuple[State, np.ndarray]:
+    """The filter after the last year, and each series' noise."""
+    last_year = int(request.last.max())
+    years = range(max(request.start, driver.periods.start, last_year - YEARS_USED), last_year + 1)
+    values = window(request.values[request.active], request.start, years)
+    (globe,) = driver.over(years).centre
+    noise = _local_noise(values, globe, request.noise[request.active, 0])
+    return kalman_filter(values, globe, noise, WANDERS, _pooled_slopes(values, globe, noise), SLOPE_SPREAD), noise
 
 
 def _local_noise(values: np.ndarray, globe: np.ndarray, fallback: np.ndarray) -> np.ndarray:

@@ -7,36 +7,28 @@ import pandas as pd
 
 from climops.alerts.events import Comparison, Findings
 from climops.alerts.watches import compare_temperatures
-from climops.alerts.watches import watched as watched
-from climops.core.arrays import last_index as last_index
-from climops.core.arrays import nanmean as nanmean
 from climops.core.forecast import Forecast
 from climops.core.history import History
 from climops.core.wording import listed
 from climops.models.request import AnnualRequest
-from climops.products.cities import overview, section, variables
+from climops.products.cities import overview, section, variables, warming_levels
 from climops.products.cities.headline import CitiesHeadline
 from climops.products.cities.spec import SPEC
 from climops.products.cities.together import city_worlds
 from climops.products.global_mean import GlobalMean
 from climops.products.product import ProductRun
 from climops.products.shared import odds, portfolios, trajectories
-from climops.products.shared.annual import MAX_AGE_YEARS as MAX_AGE_YEARS
-from climops.products.shared.annual import MIN_YEARS as MIN_YEARS
 from climops.products.shared.annual import (
     AnnualProduct,
     forecast_rows,
     whole_record,
 )
+from climops.products.shared.saved import SavedForecast
 from climops.report.section import ProductView, Section
-from climops.settings import Settings as Settings
-from climops.settings.watches import EVERY_CITY as EVERY_CITY
-from climops.settings.watches import TemperatureWatch as TemperatureWatch
-from climops.settings.watches import YearAboveWatch as YearAboveWatch
 from climops.skill.ensemble import Ensemble
 from climops.skill.hindcast import Hindcast
 
-ODDS_FILE, OVERVIEW_FILE = "cities_odds.csv", "cities_decade.csv"
+ODDS_FILE, OVERVIEW_FILE, LEVELS_FILE = "cities_odds.csv", "cities_decade.csv", "cities_warming_levels.csv"
 
 
 class Cities(AnnualProduct[CitiesHeadline]):
@@ -74,6 +66,16 @@ class Cities(AnnualProduct[CitiesHeadline]):
         paths = trajectories.joint(keys, record.over(decade), worlds, draws)
         paths.values[triples] = np.sort(paths.values[triples], axis=1)
         trajectories.save(paths, run.folder / "cities_trajectories.nc", simulated=run.simulated)
+
+        slopes = warming_levels.slopes(request)._asdict()
+        at_levels = variables.in_order(warming_levels.at_levels(ensemble, decade), variables.triples(request.keys))
+        run.write(LEVELS_FILE, warming_levels.level_rows(request.keys, at_levels, **slopes))
+        is_mean = request.active & (request.keys.variable == "tmean").to_numpy()
+        means = record.over(decade).rows(is_mean[request.active])
+        saved = SavedForecast(
+            list(request.keys.series[is_mean]), means, {name: each[is_mean] for name, each in slopes.items()}
+        )
+        saved.save(run.folder, self.name, simulated=run.simulated)
 
         table = overview.table(request, decade_means)
         run.write(OVERVIEW_FILE, table)

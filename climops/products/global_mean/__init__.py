@@ -1,5 +1,6 @@
 """The global mean, as GISTEMP's anomaly and as warming since 1850-1900."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
@@ -9,15 +10,17 @@ from climops.alerts.events import Comparison, Findings
 from climops.alerts.watches import compare_temperatures
 from climops.core.forecast import BANDS, Forecast
 from climops.core.joint import globe_shocks
+from climops.core.outlook import Headline
 from climops.core.wording import percent
 from climops.models.papers.bilstm import BILSTM, CENTURY
 from climops.models.request import AnnualRequest
 from climops.products.global_mean import section, warming
-from climops.products.global_mean.headline import Bands, GlobalHeadline, YearOfWarming
+from climops.products.global_mean.headline import Bands, EmissionsHeadline, GlobalHeadline, YearOfWarming
 from climops.products.global_mean.spec import SPEC
 from climops.products.product import ProductRun
 from climops.products.shared import odds, trajectories
 from climops.products.shared.annual import AnnualProduct, forecast_rows, whole_record
+from climops.products.shared.saved import SavedForecast
 from climops.report.section import ProductView, Section
 from climops.settings import Settings
 from climops.settings.watches import ThresholdWatch
@@ -42,7 +45,7 @@ class GlobalMean(AnnualProduct[GlobalHeadline]):
 
     def table(self, request: AnnualRequest, forecast: Forecast) -> pd.DataFrame:
         anomaly = forecast_rows(request.keys, forecast)
-        offset = warming.offset(request)
+        offset = warming.offset(request.history)
         since_1850 = anomaly.assign(variable="warming", **{name: anomaly[name] + offset for name in BANDS})
         return pd.concat([anomaly, since_1850], ignore_index=True)
 
@@ -54,7 +57,7 @@ class GlobalMean(AnnualProduct[GlobalHeadline]):
         run.write(self.main_file, rows)
         self.write_papers(run, ensemble, variable="warming")
 
-        offset = warming.offset(request)
+        offset = warming.offset(request.history)
         anomaly = whole_record(ensemble, request.periods[-1])
         record = replace(anomaly, centre=anomaly.centre + offset)
         keys = request.keys.assign(variable="warming")
@@ -67,6 +70,11 @@ class GlobalMean(AnnualProduct[GlobalHeadline]):
         paths = trajectories.trajectories(keys, unobserved, globe_shocks(unobserved.periods, trajectories.DRAWS))
         trajectories.save(paths, run.folder / "global_trajectories.nc", simulated=run.simulated)
 
+        saved = SavedForecast(list(keys.series), record.over(range(request.start, decade.stop)), {})
+        saved.save(run.folder, self.name, simulated=run.simulated)
+
+        means = warming.long_term(pd.DataFrame(record.trajectories(DRAWS // 2)[0], record.periods))
+        crossings = [warming.crossing(means, limit) for limit in warming.LIMITS]
         years = rows[rows.variable == "warming"].set_index("year")
         observed = years["mean"][years.kind == "observed"]
         return GlobalHeadline(
@@ -75,12 +83,19 @@ class GlobalMean(AnnualProduct[GlobalHeadline]):
             record_odds=list(events.odds[(events.event == "record_year") & (events.first_year >= decade.start)]),
             decade_mean=Bands(**decade_means.iloc[0]),
             record=YearOfWarming(year=observed.idxmax(), warming=observed.max()),
-            crossings=warming.crossings(record, DRAWS // 2),
+            crossings=crossings,
+            crossings_on_trend=crossings,
             century=_century(run, offset),
         )
 
     def section(self, view: ProductView, headline: GlobalHeadline) -> Section:
         return section.draw(view, headline)
+
+    def beside(self, headline: GlobalHeadline, outlook: Mapping[str, Headline]) -> GlobalHeadline:
+        """Crossing years that follow from emissions are better than those that follow from a trend."""
+        better = [each.crossings for each in outlook.values() if isinstance(each, EmissionsHeadline)]
+        crossings = better[0] if better else headline.crossings_on_trend or headline.crossings
+        return headline.model_copy(update={"crossings": crossings})
 
     def summary(self, headline: GlobalHeadline, decade: range) -> list[str]:
         year = headline.first_year

@@ -19,13 +19,23 @@ class YearOfWarming(Record):
 
 
 class Crossing(Record):
-    """Quantiles of the year in which the 20-year mean first passes `above`. None is after the year `known_to`."""
+    """Quantiles of the year in which the 20-year mean first passes `above`. None is after the year `known_to`.
+
+    `scenario` is None if CO2 is taken to keep to its trend.
+    """
 
     above: float
     known_to: int
     q05: int | None
     q50: int | None
     q95: int | None
+    scenario: str | None = unless_none()
+
+
+class EmissionsHeadline(Headline):
+    """That of a product which works out crossing years from emissions."""
+
+    crossings: list[Crossing]
 
 
 class GlobalHeadline(Headline):
@@ -36,6 +46,7 @@ class GlobalHeadline(Headline):
         first_year: The decade's first year.
         record_odds: For each year of the decade, that it beats all before it.
         record: The warmest year observed.
+        crossings: The outlook's one answer: the scenarios' if it has those, and else `crossings_on_trend`.
         century: The end of the warning paper's extrapolation.
     """
 
@@ -45,4 +56,5 @@ class GlobalHeadline(Headline):
     decade_mean: Bands
     record: YearOfWarming
     crossings: list[Crossing]
+    crossings_on_trend: list[Crossing] = []
     century: YearOfWarming | None = unless_none()

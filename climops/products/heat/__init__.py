@@ -11,20 +11,19 @@ from climops.alerts.events import Comparison, Findings
 from climops.alerts.watches import compare_temperatures
 from climops.core.arrays import window
 from climops.core.bounded import Bounded
-from climops.core.forecast import Forecast as Forecast
+from climops.core.forecast import Forecast
 from climops.core.history import History
 from climops.core.indices import HOT_DAYS
-from climops.core.indices import Measure as Measure
 from climops.core.joint import Worlds
 from climops.models.heat_request import HeatRequest
 from climops.models.request import AnnualRequest
 from climops.products.cities import Cities
 from climops.products.cities.together import city_worlds, past_values
-from climops.products.heat import overview, section
+from climops.products.cities.warming_levels import at_levels
+from climops.products.heat import overview, section, warming_levels
 from climops.products.heat.headline import HeatHeadline
 from climops.products.heat.spec import SPEC
 from climops.products.product import LacksDataError, ProductRun
-from climops.products.product import Made as Made
 from climops.products.shared import odds, portfolios, trajectories
 from climops.products.shared.annual import MIN_YEARS, AnnualProduct, forecast_rows, whole_record
 from climops.report.section import ProductView, Section
@@ -32,7 +31,7 @@ from climops.settings.watches import TemperatureWatch
 from climops.skill.ensemble import Ensemble
 from climops.skill.hindcast import Hindcast
 
-ODDS_FILE, OVERVIEW_FILE = "heat_odds.csv", "heat_decade.csv"
+ODDS_FILE, OVERVIEW_FILE, LEVELS_FILE = "heat_odds.csv", "heat_decade.csv", "heat_warming_levels.csv"
 SERIES = ["series", "variable"]
 
 
@@ -85,6 +84,7 @@ class Heat(AnnualProduct[HeatHeadline, HeatRequest]):
         units = ("row", request.of_index("unit")[request.active])
         trajectories.save(paths.assign_coords(unit=units), run.folder / "heat_trajectories.nc", simulated=run.simulated)
 
+        run.write(LEVELS_FILE, warming_levels.table(ensemble, at_levels(cities, decade)))
         table = overview.table(request, decade_means)
         run.write(OVERVIEW_FILE, table)
         return HeatHeadline(

@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from climops.products.cities.section import CHARTED, SERIES, five_year_records
+from climops.products.cities.section import CHARTED, SERIES, at_levels, five_year_records
 from climops.products.heat.headline import HeatHeadline
 from climops.products.shared import portfolio_section
 from climops.report.fan import fan
@@ -32,12 +32,13 @@ def _cities(view: ProductView, overview: pd.DataFrame) -> dict[str, dict[str, An
     years = years[years.series.isin(names)]
     first_year = years[years.year == view.outlook.record.decade[0]].set_index(SERIES)
     records, cities = five_year_records(view.table("heat_odds.csv"), names), {}
+    levels = at_levels(view, names)
     for name in names:
         own = overview[overview.series == name]
         rows = rows_of(own[own["mean"].notna()])
         for row in rows:
             key = name, row["variable"]
-            row |= {"first_year": first_year.loc[key], "any_record": records[key]}
+            row |= {"first_year": first_year.loc[key], "any_record": records[key], "levels": levels[key]}
         lead = rows[0]
         charted = years[(years.series == name) & (years.variable == lead["variable"])]
         chart = fan(charted, f"{name}: {lead['title']}", lead["unit"], lines={"1991–2020": lead["normal"]})

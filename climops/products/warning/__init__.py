@@ -19,7 +19,7 @@ from climops.products.warning import estimates, events, scorecard, section, seri
 from climops.products.warning.changes import changes_of
 from climops.products.warning.drivers import drivers
 from climops.products.warning.headline import SpanLevel, WarningHeadline, YearLevel
-from climops.products.warning.paths import Paths
+from climops.products.warning.paths import Paths, to_save
 from climops.report.section import ProductView, Section
 from climops.skill.blend import PUBLISHED
 from climops.skill.ensemble import Ensemble
@@ -42,7 +42,7 @@ class WarningLevels(AnnualProduct[WarningHeadline]):
         return series.with_growth(history)
 
     def table(self, request: AnnualRequest, forecast: Forecast) -> pd.DataFrame:
-        return tables.levels(request, forecast)
+        return tables.levels(request.keys, request.history.scale, forecast)
 
     def hindcast_rows(self, ensemble: Ensemble[AnnualRequest], model: str, years: range) -> dict[str, pd.DataFrame]:
         """Only the published forecast gets tonnes, a basis and spans, which take most of the time."""
@@ -65,6 +65,8 @@ class WarningLevels(AnnualProduct[WarningHeadline]):
         run.write(self.main_file, rows)
         run.write(tables.SPANS_FILE, spans)
         self.write_papers(run, ensemble)
+        saved = to_save(request, ensemble.published, run.decade[-1], request.active)
+        saved.save(run.folder, self.name, simulated=run.simulated)
         run.write("warning_countries.csv", tables.countries(request))
         if len(main_fuels := drivers(request, scale)):
             run.write("warning_drivers.csv", main_fuels)

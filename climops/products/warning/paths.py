@@ -4,9 +4,12 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+import pandas as pd
 
+from climops.core.arrays import window
 from climops.core.forecast import Forecast
 from climops.models.request import AnnualRequest
+from climops.products.shared.saved import SavedForecast
 
 STEEPEST_FALL = -0.99  # a path that reached zero could never recover
 SPAN_YEARS = 5
@@ -34,11 +37,28 @@ class Paths:
     @classmethod
     def of(cls, request: AnnualRequest, forecast: Forecast, last_year: int, rows: np.ndarray) -> Self:
         """For the series where `rows` is true, from the first year that any series lacks."""
-        years, series = range(request.periods.start, last_year + 1), list(request.keys.series[rows])
-        growth = forecast.over(years).given(request.observed(years)).rows(rows).trajectories().clip(STEEPEST_FALL)
-        observed = request.history.panels["eia"].annual_of("co2", series, range(request.start, years.stop))
-        earlier, since = np.split(observed, [years.start - request.start], axis=1)
-        return cls(series, years, growth, compounded(earlier[:, -1], since, growth), earlier)
+        return cls.saved(to_save(request, forecast, last_year, rows))
+
+    @classmethod
+    def saved(cls, saved: SavedForecast) -> Self:
+        return cls.with_growth(saved, saved.forecast.trajectories().clip(STEEPEST_FALL))
+
+    @classmethod
+    def with_growth(cls, saved: SavedForecast, growth: np.ndarray) -> Self:
+        """`growth` begins with the saved forecast, and may go on after it."""
+        start, observed = saved.forecast.periods.start, saved.extras["megatonnes"]
+        years = range(start, start + growth.shape[1])
+        earlier, since = np.split(observed, [-len(saved.forecast.periods)], axis=1)
+        return cls(
+            saved.series, years, growth, compounded(earlier[:, -1], window(since, start, years), growth), earlier
+        )
+
+    def table(self, row: int) -> pd.DataFrame:
+        """`[year, draw]`: one series' tonnes, with the earlier years."""
+        earlier = np.broadcast_to(self.earlier[row, :, None], (self.earlier.shape[1], self.tonnes.shape[2]))
+        return pd.DataFrame(
+            np.vstack([earlier, self.tonnes[row]]), range(self.years.start - len(earlier), self.years.stop)
+        )
 
     def mean_growth(self, span: range) -> np.ndarray:
         """`[series, draw]`: the arithmetic mean of the years' growth."""
@@ -53,6 +73,15 @@ class Paths:
         odds_of_peak = np.array([np.bincount(draws, minlength=year_count) for draws in peak]) / peak.shape[1]
         is_possible = np.arange(year_count) > earlier.argmax(axis=1, keepdims=True)
         return np.where(is_possible, never_certain(odds_of_peak.cumsum(axis=1) - odds_of_peak), 0)
+
+
+def to_save(request: AnnualRequest, forecast: Forecast, last_year: int, rows: np.ndarray) -> SavedForecast:
+    """Growth from the first year that any series lacks, and the observed `megatonnes` from the first that any has."""
+    years, series = range(request.periods.start, last_year + 1), list(request.keys.series[rows])
+    observed = request.history.panels["eia"].annual_of("co2", series, range(request.start, years.stop))
+    return SavedForecast(
+        series, forecast.over(years).given(request.observed(years)).rows(rows), {"megatonnes": observed}
+    )
 
 
 def never_certain(odds: np.ndarray, outcomes: int = 2) -> np.ndarray:

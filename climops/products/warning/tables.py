@@ -24,12 +24,12 @@ COLUMNS = ["series", "year", "kind", "level", *ODDS, *BANDS, *TONNES, "p_falling
 BY_YEAR = ["series", "year"]
 
 
-def levels(request: AnnualRequest, forecast: Forecast) -> pd.DataFrame:
-    scale, is_certain = request.history.scale, forecast.scale == 0
+def levels(keys: pd.DataFrame, scale: Scale, forecast: Forecast) -> pd.DataFrame:
+    is_certain = forecast.scale == 0
     certain = np.eye(len(ODDS))[scale.level(forecast.centre) - 1]
     odds = np.where(is_certain[..., None], certain, scale.odds(forecast))  # [series, year, level]
     falling = np.where(is_certain, forecast.centre < 0, forecast.odds_up_to(0))
-    rows = forecast_rows(request.keys, forecast, **_level_and_odds(odds), p_falling=falling)
+    rows = forecast_rows(keys, forecast, **_level_and_odds(odds), p_falling=falling)
     rows[BANDS] = rows[BANDS].clip(lower=-1)  # emissions cannot fall by more than all
     return rows.filter(COLUMNS).astype({"series": str})
 
