@@ -103,7 +103,7 @@ def main(size: str, scratch: Path) -> None:
     gistemp.write_text(gistemp.read_text().replace("***", "1.20", 1))
     measure("run, one GISTEMP release", "climops", "run", *given)
     measure("status", "climops", "status", "--home", home)
-    measure("what-if", "climops", "what-if", "--coal", "-3", "--home", home)
+    measure("what-if, to 2100", "climops", "what-if", "--coal", "-3", "--until", 2100, "--home", home)
     for product in ("global", "cities", "heat", "warning"):
         measure(f"hindcast {product}", "climops", "hindcast", product, "--home", home, "--out", scratch / "out.csv")
     measure(

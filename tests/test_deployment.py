@@ -72,6 +72,7 @@ def test_a_work_pool_publishes_on_schedule_and_on_demand_and_reports_a_crash(tmp
         PREFECT_WORKER_QUERY_SECONDS="1",
         CLIMOPS_HOME=str(home),
         CLIMOPS_URLS=json.dumps(providers.urls),
+        CLIMOPS_WITHOUT_SOURCES=SERVING["CLIMOPS_WITHOUT_SOURCES"],
         CLIMOPS_CITIES="[]",
         CLIMOPS_OWN_CITIES=str(no_cities),
         CLIMOPS_ALERT_URLS=receiver.channel,

@@ -40,10 +40,8 @@ def test_the_page_at_desktop_and_phone_widths(made):
                 page.on(kind, lambda event, events=events: events.append(getattr(event, "url", event)))
             page.goto(address := (made.home / "outlooks/latest/report.html").as_uri())
             assert page.evaluate("document.documentElement.scrollWidth") <= width
-            assert (
-                page.locator(".cards > div").count() == 4
-                and page.locator(".cards .big").last.bounding_box()["y"] < height
-            )
+            assert page.locator(".cards > div").count() == 5
+            assert page.locator(".cards .big").nth(3).bounding_box()["y"] < height
             for name in HOSTILE:
                 page.select_option("#cities select", label=name)
                 assert page.locator(".city:visible figcaption").first.inner_text().startswith(name)

@@ -16,6 +16,7 @@ from climops.core.ssps import SSPS
 from climops.sources.formats import text
 from climops.sources.providers.fair.calibration import HISTORY, LAST_YEAR, MEMBERS, NATURAL, SPECIES
 
+HEADERS = ({"gamma_autocorrelation"}, {"name", "partition_fraction0"}, {"scenario", "region", "variable", "unit"})
 WORDS = ["type", "input_mode", "stochastic_run", "use_seed"]  # the columns that hold no numbers
 FIRST_SSP_YEAR = 1990  # their earlier years are a past that the calibration has its own version of
 RCMIP_CO2 = {"Emissions|CO2|MAGICC Fossil and Industrial": "CO2 FFI", "Emissions|CO2|MAGICC AFOLU": "CO2 AFOLU"}
@@ -25,9 +26,7 @@ UNDATED = 0  # until the parts are put together
 def read(file: RawFile) -> pd.DataFrame:
     _, cells = text.read_table(
         text.decode(file.path.read_bytes()),
-        lambda names: (
-            {"gamma_autocorrelation", "partition_fraction0"} & set(names) or {"scenario", "unit"} < set(names)
-        ),
+        lambda names: any(header <= set(names) for header in HEADERS),
         "one of FaIR's tables: parameters, species, emissions, natural forcing, or RCMIP's emissions",
     )
     if "gamma_autocorrelation" in cells:
@@ -69,6 +68,8 @@ def _history(cells: pd.DataFrame) -> pd.DataFrame:
 def _years(cells: pd.DataFrame, wanted: range) -> pd.DataFrame:
     """Their columns, by whole years. The middle of a year, such as 1750.5, stands for that year."""
     years = {name: name[:4] for name in cells if re.fullmatch(r"\d{4}(_5|_0)?", name) and int(name[:4]) in wanted}
+    if not years:
+        raise UnreadableError("it has no column that is named by a year, such as 2020")
     return cells[list(years)].rename(columns=years)
 
 
