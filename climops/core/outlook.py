@@ -94,6 +94,19 @@ class Scores(Record):
     skill: float | None
 
 
+class Miss(Record):
+    """An outcome outside the 90% band that was issued at the end of `origin`, by `beyond` times the band's width."""
+
+    series: str
+    variable: str
+    origin: int
+    year: int
+    q05: float
+    q95: float
+    observed: float
+    beyond: float
+
+
 class TrackRecord(Record):
     """A product's hindcast: every model over the decade's leads, and the published forecast lead by lead."""
 
@@ -101,6 +114,7 @@ class TrackRecord(Record):
     origins: tuple[int, int] | None = None
     models: list[Scores] = []
     leads: list[Scores] = []
+    worst_misses: list[Miss] = []
 
 
 class ProductRecord(Record):

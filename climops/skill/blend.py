@@ -21,11 +21,15 @@ def lead_band(bands: tuple[int, ...], months_ahead: np.ndarray) -> np.ndarray:
 
 @dataclass(frozen=True)
 class Calibration:
-    """Each model's factor on its spread, and each member's weight, by band of leads. It holds no data."""
+    """Each model's factor on its spread, and each member's weight, by band of leads. It holds no data.
+
+    `tails` is the blend's shape, if that is not its members'.
+    """
 
     bands: tuple[int, ...]
     widening: dict[str, np.ndarray]
     weights: dict[str, np.ndarray]
+    tails: np.ndarray | None = None
 
     def apply(
         self, raw: Mapping[str, Forecast], months_ahead: np.ndarray, plausible: Mapping[str, Plausible]
@@ -36,7 +40,8 @@ class Calibration:
         members = {name: widened[name] for name in self.weights}
         weights = {name: weight[band] * plausible[name] for name, weight in self.weights.items()}
         # The blend is not widened by its own past errors: the members' widths already answer for those.
-        return widened | {PUBLISHED: blend(members, weights)}
+        published = blend(members, weights)
+        return widened | {PUBLISHED: published if self.tails is None else replace(published, shape=self.tails)}
 
 
 def blend(members: Mapping[str, Forecast], weights: Mapping[str, np.ndarray]) -> Forecast:

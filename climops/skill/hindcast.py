@@ -9,9 +9,10 @@ import pandas as pd
 
 from climops.core.forecast import Forecast
 from climops.core.history import History
-from climops.core.periods import Month
+from climops.core.outlook import Miss
+from climops.core.periods import Month, Step
 from climops.models.model import CheapModel, CostlyModel, Fits, ForecastT, Model, RequestT
-from climops.skill import scores
+from climops.skill import misses, scores
 from climops.skill.blend import PUBLISHED, Plausible
 from climops.skill.ensemble import Ensemble, assemble
 from climops.skill.ledger import Ledger
@@ -35,6 +36,8 @@ class HindcastSpec(Generic[RequestT, ForecastT]):
         groups: Named sets of series that are scored apart, as a weight for each series.
         lead_years: The years ahead that are hindcast.
         bands: The longest lead, in months, of each band of leads that has its own weights and widths.
+        overlap: By band, the origins that count as one in earning weight.
+        learns_tails: Whether the blend's tails follow its past errors. Its members must all be normal.
         driver: The forecast that each request carries, from the same origin.
         plausible: Where a member's forecast may enter the blend.
         delays: The months that some panels' periods take to come out. A past origin sees only what had.
@@ -52,6 +55,8 @@ class HindcastSpec(Generic[RequestT, ForecastT]):
     sample: Callable[[History], History] = lambda history: history
     lead_years: int = 10
     bands: tuple[int, ...] = (17, 65)
+    overlap: tuple[float, ...] | float = 1
+    learns_tails: bool = False
     driver: "HindcastSpec[Any, Any] | None" = None
     plausible: Callable[[RequestT, Forecast], Plausible] = lambda request, forecast: True
     delays: Mapping[str, int] = field(default_factory=dict)
@@ -78,6 +83,7 @@ class Hindcast(Generic[RequestT, ForecastT]):
         teaching_origins: Those whose errors are collected.
         sums: The `weighted_sums` of each origin in the track record.
         own_scores: Those of the same origins.
+        misses: The worst of each of their years.
         first_year_squares: By series, the summed squared errors of the first year ahead, for the blend and for the
             baseline.
     """
@@ -101,10 +107,11 @@ class Hindcast(Generic[RequestT, ForecastT]):
         self.sample = spec.sample(history)
         years = range(spec.first_year, history.origin.year + 1, spec.origin_step) if self.sample is history else ()
         self.teaching_origins = [Month.december(year) for year in years]
-        self.ledger = Ledger(spec.bands, spec.lead_years)
+        self.ledger = Ledger(spec.bands, spec.lead_years, spec.overlap, spec.learns_tails)
         self.drivers: dict[Month, Ensemble[Any, Any]] = {}
         self.own_scores: list[pd.DataFrame] = []
         self.sums: list[pd.DataFrame] = []
+        self.misses: list[Miss] = []
         self.first_year_squares: dict[str, np.ndarray] = {}
 
     def ensembles(self, horizons: Horizons) -> Iterator[Ensemble[RequestT, ForecastT]]:
@@ -171,7 +178,7 @@ class Hindcast(Generic[RequestT, ForecastT]):
             spec, self.sample, self.priors, self.fits, without=self.without, keeps_score=self.keeps_score
         )
         list(teacher.ensembles({last: horizons[last]}))
-        self.ledger, self.sums = teacher.ledger, teacher.sums
+        self.ledger, self.sums, self.misses = teacher.ledger, teacher.sums, teacher.misses
 
     def _is_past(self, origin: Month) -> bool:
         """Only a past origin has delays. At the end of the history, whatever is at hand has come out."""
@@ -203,6 +210,8 @@ class Hindcast(Generic[RequestT, ForecastT]):
         if self.keeps_score and origin.year >= self.spec.scored_from:
             issued, observed = _over(issued, ahead), self.observed(ahead)
             self.sums.append(self.score(ensemble.request, issued))
+            if step is Step.YEAR:
+                self.misses += misses.of_origin(ensemble.request, issued[PUBLISHED], observed)
             if self.spec.own_scores and self.whole:
                 self.own_scores.append(self.spec.own_scores(ensemble, self.whole))
             for name in issued.keys() & {PUBLISHED, self.spec.baseline}:

@@ -12,13 +12,24 @@ from climops.core.tiers import Scale
 
 NAMES = ("bias", "mae", "mse", "crps", "coverage", "width", "rps")
 CASE = ["group", "origin", "lead"]
+FAR = 1e15  # spreads
 
 
 def crps(forecast: Forecast, observed: np.ndarray) -> np.ndarray:
     """The continuous ranked probability score, `E|X - y| - E|X - X'| / 2`."""
     if forecast.shape is None:
         return scoringrules.crps_normal(observed, forecast.centre, forecast.scale, backend="numpy")
-    members = forecast.quantiles(EVEN_LEVELS)
+    if forecast.shape.shape[:2] == (1, 1) and type(forecast) is Forecast:
+        # With one shape for all, the score is a straight line between any two of its quantiles.
+        members = forecast.standard_quantiles(EVEN_LEVELS)[0, 0]
+        knots = np.r_[-FAR, members, FAR]
+        table = _of_members(knots, np.tile(members, (len(knots), 1)))
+        scale = np.maximum(forecast.scale, 1e-9)
+        return scale * np.interp((observed - forecast.centre) / scale, knots, table)
+    return _of_members(observed, forecast.quantiles(EVEN_LEVELS))
+
+
+def _of_members(observed: np.ndarray, members: np.ndarray) -> np.ndarray:
     return scoringrules.crps_ensemble(observed, members, estimator="qd", sorted_ensemble=True, backend="numpy")
 
 

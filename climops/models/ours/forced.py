@@ -1,12 +1,13 @@
-"""Global temperature as a response to CO2, El Niño and eruptions, plus what the latest months leave over.
+"""Global temperature as a slow warming, El Niño and eruptions, plus what the latest months leave over.
 
-    T[year] = a + b log CO2 + c lagged(El Niño) + d lagged(aerosol) + drift + weather
+    T[year] = a + b slow cause + c lagged(El Niño) + d lagged(aerosol) + drift + weather
 
 The drivers are themselves forecast. The months that are still open in a year then continue the latest residuals.
+One record cannot tell whether its warming follows CO2's curve or keeps a steady pace, so each view has a model.
 """
 
 import functools
-from collections.abc import Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -15,33 +16,34 @@ from scipy.signal import lfilter
 
 from climops.core.arrays import annual_means, last_index
 from climops.core.forecast import Forecast
+from climops.core.history import History
 from climops.core.periods import Step, mid_years
 from climops.models.model import CheapModel
 from climops.models.ours import forcing
 from climops.models.ours.enso import EnsoPath, enso_path, lagged
-from climops.models.ours.regression import Regression, regress
+from climops.models.ours.forcing import SlowCause
+from climops.models.ours.regression import Drift, Regression, regress
 from climops.models.request import AnnualRequest
 
 MIN_YEARS = 15
-MARGIN_YEARS = 3  # of the drivers, before the CO2 record and after the origin, for their lags and horizons
-# The data up to each origin chooses among these.
-ENSO_LAGS = (2, 3, 4.5, 7)
-DRIFT_VARIANCES = (0.25, 0.5, 1, 2, 4)
+FIRST_YEAR = 1947  # of the drivers: a few years before El Niño's index begins, for their lags
+MARGIN_YEARS = 3  # after the origin, for El Niño's horizon
+ENSO_LAGS = (2, 3, 4.5, 7)  # the data up to each origin chooses among these
 
 
 @dataclass(frozen=True)
 class Drivers:
-    """CO2 by year, and El Niño and volcanic cooling by month, all over `years`."""
+    """The slow cause by year, and El Niño and volcanic cooling by month, all over `years`."""
 
     years: range
-    co2: forcing.LogCo2
+    slow: SlowCause
     enso: EnsoPath
     cooling: np.ndarray
 
     def predictors(self, enso_lag: float) -> np.ndarray:
-        """`[year, predictor]`: a constant, CO2, El Niño and cooling."""
+        """`[year, predictor]`: a constant, the slow cause, El Niño and cooling."""
         enso = annual_means(lagged(self.enso.values, enso_lag))
-        return np.column_stack([np.ones(len(self.years)), self.co2.path, enso, annual_means(self.cooling)])
+        return np.column_stack([np.ones(len(self.years)), self.slow.path, enso, annual_means(self.cooling)])
 
 
 class Response(NamedTuple):
@@ -50,19 +52,23 @@ class Response(NamedTuple):
     first_fitted: int  # the position of the first year in the fit
 
 
-@functools.lru_cache(maxsize=1)  # both models ask, one after the other
-def drivers_of(request: AnnualRequest) -> Drivers:
-    history, co2 = request.history, request.history.panels["co2"]
-    last_year = max(request.periods.stop, request.origin.year + MARGIN_YEARS)
-    years = range(co2.start - MARGIN_YEARS, last_year + 1)
+SlowCauseOf = Callable[[History, range], SlowCause]
+
+
+def drivers_of(request: AnnualRequest, slow_cause: SlowCauseOf) -> Drivers:
+    years = range(FIRST_YEAR, max(request.periods.stop, request.origin.year + MARGIN_YEARS) + 1)
+    return Drivers(years, slow_cause(request.history, years), *_fast_causes(request, years))
+
+
+@functools.lru_cache(maxsize=1)  # the models ask one after the other
+def _fast_causes(request: AnnualRequest, years: range) -> tuple[EnsoPath, np.ndarray]:
     months = Step.MONTH.covering(years)
-    (ppm,) = co2.annual_of("ppm", ["Mauna Loa"], years)
-    return Drivers(years, forcing.log_co2(ppm), enso_path(history, months), forcing.volcanic_cooling(history, months))
+    return enso_path(request.history, months), forcing.volcanic_cooling(request.history, months)
 
 
-def fit_response(drivers: Drivers, observed: np.ndarray, drift_variances: Sequence[float]) -> Response | None:
+def fit_response(drivers: Drivers, observed: np.ndarray, drift: Drift) -> Response | None:
     """El Niño's lag is the one that fits best by ordinary least squares."""
-    known = np.flatnonzero(np.isfinite(observed) & np.isfinite(drivers.co2.path))
+    known = np.flatnonzero(np.isfinite(observed) & np.isfinite(drivers.slow.path))
     if len(known) < MIN_YEARS:
         return None
 
@@ -72,17 +78,17 @@ def fit_response(drivers: Drivers, observed: np.ndarray, drift_variances: Sequen
         return float(np.sum((y - x @ effects) ** 2))
 
     enso_lag = min(ENSO_LAGS, key=misfit)
-    return Response(enso_lag, regress(drivers.predictors(enso_lag), observed, drift_variances), int(known[0]))
+    return Response(enso_lag, regress(drivers.predictors(enso_lag), observed, drift), int(known[0]))
 
 
-def predict(request: AnnualRequest, drift_variances: Sequence[float]) -> Forecast | None:
-    drivers = drivers_of(request)
+def predict(request: AnnualRequest, slow_cause: SlowCauseOf, drift: Drift) -> Forecast | None:
+    drivers = drivers_of(request, slow_cause)
     (observed,) = request.observed(drivers.years)
-    response = fit_response(drivers, observed, drift_variances)
+    response = fit_response(drivers, observed, drift)
     if response is None:
         return None
     fit = response.regression
-    _, co2_effect, enso_effect, _ = fit.effects
+    _, slow_effect, enso_effect, _ = fit.effects
 
     (monthly,) = request.target.months(Step.MONTH.covering(drivers.years))
     is_open = np.isnan(monthly)
@@ -92,7 +98,7 @@ def predict(request: AnnualRequest, drift_variances: Sequence[float]) -> Forecas
 
     enso_misses = annual_means(enso_effect * lagged(drivers.enso.errors, response.enso_lag) * is_open)
     passing = fit.weather_variance * weather_share + np.mean(enso_misses**2, axis=0)
-    lasting = (fit.level_variance + (co2_effect * drivers.co2.error) ** 2) * annual_means(is_open) ** 2
+    lasting = (fit.level_variance + (slow_effect * drivers.slow.error) ** 2) * annual_means(is_open) ** 2
     return Forecast.normal(drivers.years, centre, passing, lasting).over(request.periods)
 
 
@@ -126,12 +132,19 @@ def persist(residual: np.ndarray, first: int) -> tuple[np.ndarray, np.ndarray]:
 FORCED = CheapModel(
     "forced",
     "Regression on CO2, El Niño and eruptions",
-    functools.partial(predict, drift_variances=(0,)),
+    functools.partial(predict, slow_cause=forcing.co2, drift=Drift()),
     needs=("co2",),
 )
 FORCED_DRIFT = CheapModel(
     "forced-drift",
-    "The same, on a wandering level",  # for whatever CO2 does not stand for
-    functools.partial(predict, drift_variances=DRIFT_VARIANCES),
+    "The same on a wandering level, with CO2 at a steady pace",  # the level is whatever CO2 does not stand for
+    functools.partial(
+        predict, slow_cause=functools.partial(forcing.co2, pace_years=20), drift=Drift((0.25, 0.5, 1, 2, 4))
+    ),
     needs=("co2",),
+)
+ADJUSTED_TREND = CheapModel(
+    "adjusted-trend",
+    "The 30-year trend without El Niño, eruptions and swings of a few years",
+    functools.partial(predict, slow_cause=forcing.recent_time, drift=Drift((0.5, 1), years=5)),
 )

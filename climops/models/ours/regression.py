@@ -8,7 +8,12 @@ from scipy.linalg import cho_factor, cho_solve
 
 from climops.core.forecast import PASSING_MEMORY
 
-DRIFT_YEARS = 30  # how long the level takes to forget; chosen by eye
+
+class Drift(NamedTuple):
+    """The candidate sizes of the level's wandering, in weather variances, and the years that it takes to forget."""
+
+    variances: Sequence[float] = (0,)
+    years: float = 30
 
 
 class Regression(NamedTuple):
@@ -27,28 +32,30 @@ class Regression(NamedTuple):
     weather_variance: float
 
 
-def regress(x: np.ndarray, y: np.ndarray, drift_variances: Sequence[float]) -> Regression:
+def regress(x: np.ndarray, y: np.ndarray, drift: Drift) -> Regression:
     """`y = x @ effects + drift + weather`, averaged over the sizes of drift by their likelihoods.
 
     `x` is `[year, predictor]`. Years with a NaN in `x` or `y` are predicted, not fitted.
     """
     known = np.flatnonzero(np.isfinite(y) & np.isfinite(x).all(axis=1))
-    fits, log_likelihoods = zip(*(_with_drift(x, y, known, variance) for variance in drift_variances), strict=True)
+    fits, log_likelihoods = zip(*(_with_drift(x, y, known, each, drift.years) for each in drift.variances), strict=True)
     weights = np.exp(np.array(log_likelihoods) - max(log_likelihoods))
     return Regression._make(np.average(part, axis=0, weights=weights) for part in zip(*fits, strict=True))
 
 
-def _with_drift(x: np.ndarray, y: np.ndarray, known: np.ndarray, drift_variance: float) -> tuple[Regression, float]:
+def _with_drift(
+    x: np.ndarray, y: np.ndarray, known: np.ndarray, drift_variance: float, drift_years: float
+) -> tuple[Regression, float]:
     """Generalised least squares, and its restricted log likelihood.
 
     Between years `d` apart the errors' covariance is `weather_variance * (D + W)`, where the drift has
-    `D = drift_variance * exp(-d / 30)` and the weather `W = 0.2^d`. With `C = D + W` over the known years:
+    `D = drift_variance * exp(-d / drift_years)` and the weather `W = 0.2^d`. With `C = D + W` over the known years:
 
         effects = (xᵀ C⁻¹ x)⁻¹ xᵀ C⁻¹ y
         level   = x effects + D C⁻¹ (y - x effects)
     """
     years_apart = np.abs(np.arange(len(x))[:, None] - known)  # [year, known year]
-    drift = drift_variance * np.exp(-years_apart / DRIFT_YEARS)
+    drift = drift_variance * np.exp(-years_apart / drift_years)
     covariance = cho_factor(drift[known] + PASSING_MEMORY ** years_apart[known])
     known_x, known_y = x[known], y[known]
     freedom = len(known) - x.shape[1]

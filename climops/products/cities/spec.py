@@ -25,7 +25,7 @@ SPEC: HindcastSpec[AnnualRequest] = HindcastSpec(
     request=lambda history, last_year: annual_request(history, history.panels["cities"], last_year),
     priors={
         SCALED: 1,
-        TREND: 0.1,
+        TREND: 0.03,
         NORMAL: 0.02,
         DRIFT: 0.02,
         PERSISTENCE: 0.02,
@@ -37,6 +37,8 @@ SPEC: HindcastSpec[AnnualRequest] = HindcastSpec(
     baseline=TREND.name,
     first_year=1980,
     scored_from=1990,
+    overlap=global_mean.SPEC.overlap,
+    learns_tails=True,
     groups=_groups,
     driver=global_mean.SPEC,
 )

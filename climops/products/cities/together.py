@@ -5,7 +5,7 @@ import numpy as np
 from climops.core.arrays import window
 from climops.core.forecast import Forecast
 from climops.core.joint import Worlds
-from climops.models.ours.scaled import POOL_PRIOR, YEARS_USED
+from climops.models.ours.scaled import USUAL_SLOPE, YEARS_USED
 from climops.models.request import AnnualRequest
 from climops.skill.ensemble import Ensemble
 
@@ -13,14 +13,14 @@ from climops.skill.ensemble import Ensemble
 def city_worlds(ensemble: Ensemble[AnnualRequest], decade: range) -> Worlds:
     """For the active series.
 
-    A wrong global trend is felt 1.4 times as strongly in a city. That is the globe's part in its lasting error.
+    A wrong global trend is felt 1.5 times as strongly in a city. That is the globe's part in its lasting error.
     """
     request, gistemp = ensemble.request, ensemble.request.history.panels["gistemp"]
     (globe,) = window(gistemp.annual, gistemp.start, _past(request))
     from_globe = np.zeros(request.active.sum())
     if request.driver:
         of_cities = _lasting_spread(ensemble.published.over(decade).rows(request.active))
-        from_globe = np.nan_to_num(POOL_PRIOR[0] * _lasting_spread(request.driver.over(decade)) / of_cities)
+        from_globe = np.nan_to_num(USUAL_SLOPE * _lasting_spread(request.driver.over(decade)) / of_cities)
     places = request.keys.series[request.active].to_numpy()
     return Worlds.of(places, past_values(request), globe, from_globe.clip(0, 1))
 

@@ -2,7 +2,7 @@
 
 from climops.models.baselines.classical import ARIMA, ETS, THETA
 from climops.models.baselines.plain import DRIFT, NORMAL, PERSISTENCE, TREND
-from climops.models.ours.forced import FORCED, FORCED_DRIFT
+from climops.models.ours.forced import ADJUSTED_TREND, FORCED, FORCED_DRIFT
 from climops.models.papers.bilstm import BILSTM
 from climops.models.papers.deforestation import DEFORESTATION_LSTM
 from climops.models.papers.sarima import SARIMA
@@ -16,7 +16,8 @@ SPEC: HindcastSpec[AnnualRequest] = HindcastSpec(
     priors={
         FORCED: 1,
         FORCED_DRIFT: 1,
-        TREND: 0.1,
+        ADJUSTED_TREND: 1.7,
+        TREND: 0.5,
         NORMAL: 0.02,
         DRIFT: 0.02,
         PERSISTENCE: 0.02,
@@ -31,5 +32,7 @@ SPEC: HindcastSpec[AnnualRequest] = HindcastSpec(
     baseline=TREND.name,
     first_year=1974,
     scored_from=1984,
+    overlap=(1, 5, 10),  # each band's longest lead, in years
+    learns_tails=True,
     groups=lambda request: {"World": request.active},
 )

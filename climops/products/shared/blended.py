@@ -17,7 +17,7 @@ from climops.models.model import AnyModel, CostlyModel, ForecastT, RequestT
 from climops.models.request import Request
 from climops.products.product import HeadlineT, Made, ModelsCrashedError, Product, ProductRun
 from climops.settings import Settings
-from climops.skill import scores
+from climops.skill import misses, scores
 from climops.skill.blend import PUBLISHED
 from climops.skill.ensemble import Ensemble
 from climops.skill.hindcast import Hindcast, HindcastSpec, Horizons
@@ -94,10 +94,10 @@ class BlendedProduct(Product[HeadlineT], Generic[HeadlineT, RequestT, ForecastT]
             raise self.without_forecast()
         headline = self.write(run, ensemble, hindcast)
         weights = {name: by_band.round(5).tolist() for name, by_band in ensemble.calibration.weights.items()}
-        return Made(headline, weights, ensemble.left_out, self._track_record(run, hindcast.sums))
+        return Made(headline, weights, ensemble.left_out, self._track_record(run, hindcast))
 
-    def _track_record(self, run: ProductRun, by_origin: list[pd.DataFrame]) -> TrackRecord:
-        baseline = self.spec.baseline
+    def _track_record(self, run: ProductRun, hindcast: Hindcast[RequestT, ForecastT]) -> TrackRecord:
+        baseline, by_origin = self.spec.baseline, hindcast.sums
         if not any(len(sums) for sums in by_origin):
             return TrackRecord(baseline=baseline)
         sums = pd.concat(by_origin)
@@ -109,4 +109,5 @@ class BlendedProduct(Product[HeadlineT], Generic[HeadlineT, RequestT, ForecastT]
             origins=(sums.origin.min(), sums.origin.max()),
             models=[Scores(**row) for row in by_model.to_dict("records")],
             leads=[Scores(**row) for row in by_lead[by_lead.model == PUBLISHED].to_dict("records")],
+            worst_misses=misses.worst(hindcast.misses),
         )
