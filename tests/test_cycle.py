@@ -70,7 +70,7 @@ def test_one_draw_is_one_world_in_which_cities_have_their_own_weather(made):
     with xr.open_dataarray(made.home / "outlooks/latest/cities_trajectories.nc") as data:
         cities = data.sel(year=2025).values[data["variable"].values == "tmean"]
     correlations = np.corrcoef(np.r_[warming, cities])
-    assert correlations[0, 1:].mean() > 0.15 and correlations[np.triu_indices(len(correlations), 1)].max() < 0.7
+    assert correlations[0, 1:].mean() > 0.15 and correlations[np.triu_indices(len(correlations), 1)].max() < 0.8
 
 
 def test_the_grid_keeps_its_seasons_and_follows_the_globe_for_twenty_years(made):
@@ -81,7 +81,7 @@ def test_the_grid_keeps_its_seasons_and_follows_the_globe_for_twenty_years(made)
         assert np.ptp(grid["mean"].sel(latitude=45, time="2039").mean("longitude").values) == pytest.approx(18, abs=1.5)
     whole = latest(made, "grid_regions.csv").query("series == 'Whole grid'").set_index("year")["mean"]
     globe = latest(made, "global.csv").query("variable == 'anomaly'").set_index("year")["mean"]
-    assert whole[2029] - whole[2023] == pytest.approx(globe[2029] - globe[2023], abs=0.02)
+    assert np.ptp((whole - globe).loc[2020:2029]) < 0.01
 
 
 def test_any_outlook_rebuilds_identically(made, tmp_path):

@@ -148,5 +148,5 @@ def test_a_drifting_rollout_is_never_published(history):
         return replace(normal, centre=normal.centre + 0.1 * np.arange(len(request.periods)))
 
     priors = {replace(DAMPED, name="runaway", predict=runaway): 1000, DAMPED: 1}
-    ensemble = Hindcast(replace(PRODUCTS["grid"].spec, first_year=2019), history(), priors).latest(2029)
+    ensemble = Hindcast(replace(PRODUCTS["grid"].spec, first_year=2019, anchor=None), history(), priors).latest(2029)
     np.testing.assert_allclose(ensemble.published.centre[:, 60:], ensemble.forecasts["damped"].centre[:, 60:])

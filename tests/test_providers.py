@@ -4,6 +4,7 @@ import logging
 from datetime import date, timedelta
 
 import pytest
+import xarray as xr
 
 from climops.core.periods import Month, Step
 from climops.core.tidy import end_months
@@ -53,9 +54,13 @@ def data_sent(providers):
 def test_a_default_run_and_a_second_that_downloads_nothing(keys, live, providers, receiver):
     settings = changed(live, **keys)
     first = run(settings)
-    assert {s["name"]: s["state"] for s in first.sources if s["state"] != "ok"} == ({} if keys else {"grid": "skipped"})
-    assert set(PRODUCTS) - set(first.outlook.record.products) == (set() if keys else {"grid"})
-    assert keys or "CLIMOPS_CDS_KEY" in state(first, "grid")["reason"]
+    assert {source["state"] for source in first.sources} == {"ok"}
+    assert set(first.outlook.record.products) == set(PRODUCTS)
+    with xr.open_dataset(first.outlook.folder / "grid.nc") as grid:
+        assert grid["mean"].standard_name == ("air_temperature" if keys else "air_temperature_anomaly")
+        assert keys or 0 < grid["mean"].mean() < 1.5
+    page = first.outlook.report.read_text()
+    assert ("This grid holds anomalies" in page) != bool(keys) and "Odds that the temperature in" in page
     cities = latest(settings, "cities_decade.csv").set_index(["series", "variable"])
     assert tuple(cities.loc[("Tokyo", "tmean"), ["provider", "lat", "lon"]]) == (
         "ERA5 (CDS)" if keys else "ERA5 (Open-Meteo)",
@@ -95,6 +100,15 @@ def test_a_cds_outage_ends_with_few_tries_and_stored_data_needs_no_client(fault,
     after = pull("grid", source_deadline_s=2)
     assert (after["state"], after["release"]) == ("failing", good["release"])
     assert providers.asked("messages") and len(providers.log) < 12
+
+
+def test_era5_replaces_the_keyless_grid_and_outlasts_a_run_without_the_key(pull):
+    keyless, keyed, again = pull("grid", cds_key=None), pull("grid"), pull("grid", cds_key=None)
+    assert keyless["table"].value.abs().max() < 15 and (keyed["state"], set(keyed["table"].provider)) == (
+        "ok",
+        {"ERA5"},
+    )
+    assert (again["state"], again["release"]) == ("skipped", keyed["release"]) and "CLIMOPS_CDS_KEY" in again["reason"]
 
 
 def test_a_queued_job_is_resumed_by_id(pull, providers):

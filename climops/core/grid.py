@@ -57,6 +57,14 @@ class Grid:
         """Whether the longitudes go all the way round."""
         return len(self.longitude) > 1 and np.ptp(self.longitude) + 1.5 * np.diff(self.longitude).max() > 360
 
+    @property
+    def holds_anomalies(self) -> bool:
+        return self.quantity.endswith("_anomaly")
+
+    @property
+    def has_land(self) -> bool:
+        return not self.quantity.startswith("sea_")
+
     def until(self, origin: Month) -> Self:
         """Only the months up to `origin`."""
         count = max(0, origin + 1 - self.start)

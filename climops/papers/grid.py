@@ -19,8 +19,9 @@ from climops.jobs.train import fits_for
 from climops.models.papers.grid_networks import CONVLSTM
 from climops.models.papers.networks.convlstm import STEPS_IN, Network, initial
 from climops.models.papers.networks.trainer import NetworkFit
+from climops.papers import grid_regions as regions
 from climops.papers.study import Block, Study
-from climops.products.grid import GridMaps, regions
+from climops.products.grid import GridMaps
 from climops.products.grid.spec import SPEC
 from climops.report import maps
 from climops.skill.blend import PUBLISHED

@@ -4,7 +4,7 @@ import base64
 import functools
 import io
 from importlib import resources
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import xarray as xr
@@ -12,6 +12,20 @@ from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 
 MAX_COLUMNS = 400
+
+
+class Key(NamedTuple):
+    """How values become colours. Without `limits`, the scale is centred on zero."""
+
+    unit: str
+    colours: str
+    factor: float = 1
+    limits: tuple[float, float] | None = None
+
+
+ANOMALY = Key("°C", "RdBu_r")
+ODDS = Key("%", "coolwarm", 100, (0, 100))
+SKILL = Key("% of the error removed", "PuOr", 100)
 
 
 @functools.cache
@@ -45,13 +59,14 @@ def paint(axes: Any, data: xr.DataArray, colours: str, low: float, high: float) 
     return mesh
 
 
-def draw(data: xr.DataArray, unit: str, colours: str) -> Figure:
-    """A map centred on zero. Labelled contours repeat what the colours say."""
+def draw(data: xr.DataArray, key: Key) -> Figure:
+    """Labelled contours repeat what the colours say."""
     step = -(-max(data.shape) // MAX_COLUMNS)
-    data = data[::step, ::step]
+    data = key.factor * data[::step, ::step]
     figure = Figure(figsize=(9, 4.8), layout="constrained")
     axes, limit = figure.subplots(), float(np.nanquantile(np.abs(data), 0.99)) + 1e-9
-    figure.colorbar(paint(axes, data, colours, -limit, limit), label=unit, shrink=0.8, extend="both")
+    mesh = paint(axes, data, key.colours, *(key.limits or (-limit, limit)))
+    figure.colorbar(mesh, label=key.unit, shrink=0.8, extend="neither" if key.limits else "both")
     if min(data.shape) > 1:
         block = max(1, max(data.shape) // 20)
         smooth = (

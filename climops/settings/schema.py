@@ -35,6 +35,7 @@ class Section(BaseModel):
 
 class Addresses(Section):
     gistemp: str = "https://data.giss.nasa.gov/gistemp/tabledata_v4/GLB.Ts+dSST.csv"
+    gistemp_grid: str = "https://data.giss.nasa.gov/pub/gistemp/gistemp1200_GHCNv4_ERSSTv5.nc.gz"
     enso: str = "https://www.cpc.ncep.noaa.gov/data/indices/RONI.ascii.txt"
     co2: str = "https://gml.noaa.gov/webdata/ccgg/trends/co2/co2_mm_mlo.txt"
     eia_bulk: str = "https://www.eia.gov/opendata/bulk/INTL.zip"

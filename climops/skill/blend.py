@@ -23,13 +23,14 @@ def lead_band(bands: tuple[int, ...], months_ahead: np.ndarray) -> np.ndarray:
 class Calibration:
     """Each model's factor on its spread, and each member's weight, by band of leads. It holds no data.
 
-    `tails` is the blend's shape, if that is not its members'.
+    `tails` is the blend's shape, if that is not its members'. `shift`, `[period]`, is added to its centre.
     """
 
     bands: tuple[int, ...]
     widening: dict[str, np.ndarray]
     weights: dict[str, np.ndarray]
     tails: np.ndarray | None = None
+    shift: np.ndarray | float = 0
 
     def apply(
         self, raw: Mapping[str, Forecast], months_ahead: np.ndarray, plausible: Mapping[str, Plausible]
@@ -40,8 +41,11 @@ class Calibration:
         members = {name: widened[name] for name in self.weights}
         weights = {name: weight[band] * plausible[name] for name, weight in self.weights.items()}
         # The blend is not widened by its own past errors: the members' widths already answer for those.
-        published = blend(members, weights)
+        published = self.shifted(blend(members, weights))
         return widened | {PUBLISHED: published if self.tails is None else replace(published, shape=self.tails)}
+
+    def shifted(self, forecast: Forecast) -> Forecast:
+        return replace(forecast, centre=forecast.centre + self.shift)
 
 
 def blend(members: Mapping[str, Forecast], weights: Mapping[str, np.ndarray]) -> Forecast:

@@ -1,8 +1,8 @@
 """One origin: every model's forecast, widened and blended by the errors known by then."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
-from typing import Any, Generic
+from dataclasses import dataclass, replace
+from typing import Any, Generic, TypeAlias
 
 import numpy as np
 
@@ -13,6 +13,8 @@ from climops.skill.blend import PUBLISHED, Calibration, Plausible
 from climops.skill.ledger import Ledger
 
 TOO_LITTLE_DATA = "too little data to go on"
+
+Anchor: TypeAlias = Callable[[RequestT, Forecast], np.ndarray | float]
 
 
 class LeftOutError(Exception):
@@ -51,6 +53,7 @@ def assemble(
     ledger: Ledger,
     outcomes_to: Month,
     plausible: Callable[[RequestT, Forecast], Plausible],
+    anchor: Anchor[RequestT] | None = None,
 ) -> Ensemble[RequestT, ForecastT] | None:
     """None if no member of the blend has a forecast. A model with a prior of 0 is only scored.
 
@@ -72,6 +75,9 @@ def assemble(
     calibration = ledger.calibration(present, outcomes_to)
     sensible = {name: plausible(request, raw[name]) for name in calibration.weights}
     forecasts = calibration.apply(raw, request.months_ahead, sensible)
+    if anchor:
+        calibration = replace(calibration, shift=anchor(request, forecasts[PUBLISHED]))
+        forecasts[PUBLISHED] = calibration.shifted(forecasts[PUBLISHED])
     if request.estimates:
         forecasts[PUBLISHED] = forecasts[PUBLISHED].overruled(request.estimates.over(request.periods))
     forecasts = {name: request.as_issued(forecast) for name, forecast in forecasts.items()}

@@ -14,7 +14,7 @@ from climops.core.periods import Month, Step
 from climops.models.model import CheapModel, CostlyModel, Fits, ForecastT, Model, RequestT
 from climops.skill import misses, scores
 from climops.skill.blend import PUBLISHED, Plausible
-from climops.skill.ensemble import Ensemble, assemble
+from climops.skill.ensemble import Anchor, Ensemble, assemble
 from climops.skill.ledger import Ledger
 
 Horizons = Mapping[Month, int]  # for each origin, the last year to forecast
@@ -40,6 +40,7 @@ class HindcastSpec(Generic[RequestT, ForecastT]):
         learns_tails: Whether the blend's tails follow its past errors. Its members must all be normal.
         driver: The forecast that each request carries, from the same origin.
         plausible: Where a member's forecast may enter the blend.
+        anchor: What is added to the blend's centre, for it to agree with its driver.
         delays: The months that some panels' periods take to come out. A past origin sees only what had.
         outcome_delay: The same for the series that are forecast, and so for their errors.
         own_scores: More scores of one origin's forecasts. It also gets the request that holds the outcomes.
@@ -59,6 +60,7 @@ class HindcastSpec(Generic[RequestT, ForecastT]):
     learns_tails: bool = False
     driver: "HindcastSpec[Any, Any] | None" = None
     plausible: Callable[[RequestT, Forecast], Plausible] = lambda request, forecast: True
+    anchor: Anchor[RequestT] | None = None
     delays: Mapping[str, int] = field(default_factory=dict)
     outcome_delay: int = 0
     own_scores: Callable[[Ensemble[RequestT, ForecastT], RequestT], pd.DataFrame] | None = None
@@ -121,7 +123,8 @@ class Hindcast(Generic[RequestT, ForecastT]):
         for request in self.requests(horizons):
             delay = self.spec.outcome_delay if self._is_past(request.origin) else 0
             outcomes_to = Month(request.origin - delay)
-            ensemble = assemble(request, self.priors, self.fits, self.ledger, outcomes_to, self.spec.plausible)
+            hooks = self.spec.plausible, self.spec.anchor
+            ensemble = assemble(request, self.priors, self.fits, self.ledger, outcomes_to, *hooks)
             if ensemble is None:
                 continue
             if request.origin == self.history.origin:

@@ -1,5 +1,7 @@
 """Plain files, the PRODES dashboard, EIA, Zenodo, the IMF and Open-Meteo."""
 
+import functools
+import gzip
 import hashlib
 import io
 import json
@@ -8,6 +10,7 @@ import zipfile
 from datetime import date
 
 import pandas as pd
+import xarray as xr
 
 from tests.providers.cds import celsius
 
@@ -38,6 +41,19 @@ def add_files(web, folder):
         },
     }
     web.files |= {f"/prodes/{name}": json.dumps(document).encode() for name, document in documents.items()}
+
+
+@functools.cache
+def gistemp_grid(folder):
+    """The last 25 years of the folder's grid as GISTEMP has its own: gzipped anomalies, dated by the 15th."""
+    kelvin = xr.load_dataarray(folder / "grid/era5.nc").rename(valid_time="time", latitude="lat", longitude="lon")[
+        -300:
+    ]
+    anomaly = (kelvin.groupby("time.month") - kelvin.groupby("time.month").mean()).drop_vars("month")
+    anomaly = anomaly.assign_coords(time=kelvin.time + pd.Timedelta(days=14)).rename("tempanomaly")
+    packed = {"tempanomaly": {"dtype": "int16", "scale_factor": 0.01, "_FillValue": 32767}}
+    described = anomaly.assign_attrs(units="K", long_name="Surface temperature anomaly")
+    return gzip.compress(described.to_netcdf(engine="scipy", encoding=packed))
 
 
 class Eia:

@@ -9,7 +9,7 @@ from climops.models.baselines import plain
 from climops.models.ours import enso, forced, forcing, scaled
 from climops.models.ours.pooled.habit import robust_filter
 from climops.models.ours.pooled.regression import ridge, student_regression
-from climops.models.ours.regression import regress
+from climops.models.ours.regression import Drift, regress
 from climops.models.papers.tier_clusters import cluster
 from tests.unit.builders import annual_request
 
@@ -29,31 +29,33 @@ def test_the_plain_baselines():
     np.testing.assert_allclose(plain.climatology(request).quantiles([0.375, 0.5, 0.625])[0, 0], [2, 3, 4], atol=0.04)
 
 
-@pytest.mark.parametrize("wander", [0, 0.1])
-def test_the_kalman_filter_equals_the_regression_that_it_solves_year_by_year(wander, rng):
-    globe, noise, prior_slope, spread = np.linspace(0, 1, 30) ** 2, 0.04, 1.4, 0.3
-    values = 10 + 2 * globe + 0.1 * rng.normal(size=30)
+@pytest.mark.parametrize("kind", [0, 1])
+def test_the_kalman_filter_equals_the_regression_that_it_solves_year_by_year(kind, rng):
+    globe, enso, noise = np.linspace(0, 1, 30) ** 2, rng.normal(size=30), scaled.USUAL_NOISE**2
+    values = 10 + 2 * globe + 0.3 * enso + 0.2 * rng.normal(size=30)
     values[7] = np.nan
-    state = scaled.kalman_filter(values[None], globe, np.array([noise]), np.array([wander]), prior_slope, spread)
+    state = scaled.kalman_filter(values[None], np.array([np.ones(30), globe, enso, np.ones(30)]), np.array([noise]))
 
-    year = np.flatnonzero(np.isfinite(values)) + 1
-    warming, surprise = globe[year - 1], values[year - 1] - prior_slope * globe[year - 1]
-    of_level = 1e4 + wander * noise * np.minimum.outer(year, year)
-    covariance = of_level + spread**2 * np.outer(warming, warming) + noise * np.eye(len(year))
-    with_state = np.array([of_level[-1], spread**2 * warming])
-    gain = with_state @ np.linalg.inv(covariance)
-    posterior = np.diag([of_level[-1, -1], spread**2]) - gain @ with_state.T
-    log_likelihood = -(np.linalg.slogdet(covariance).logabsdet + surprise @ np.linalg.solve(covariance, surprise)) / 2
-    level, slope = gain @ surprise + [0, prior_slope]
-    expected = [level, slope, posterior[0, 0], posterior[0, 1], posterior[1, 1], log_likelihood]
-    np.testing.assert_allclose(np.ravel(state), expected, rtol=1e-3)
+    year = np.flatnonzero(np.isfinite(values))
+    of_level = 1e4 + scaled.WANDERS[kind] * noise * (np.minimum.outer(year, year) + 1)
+    of_swing = scaled.SWING_SHARE * noise * scaled.SWING_MEMORY ** np.abs(np.subtract.outer(year, year))
+    with_slope, with_response = scaled.SLOPE_SPREAD**2 * globe[year], scaled.RESPONSE_SPREAD**2 * enso[year]
+    covariance = of_level + of_swing + np.outer(with_slope, globe[year]) + np.outer(with_response, enso[year])
+    covariance += noise * (1 - scaled.SWING_SHARE / 2) * np.eye(len(year))
+    surprise = (values - scaled.USUAL_SLOPE * globe)[year]
+    with_state, solved = np.array([of_level[-1], with_slope, with_response, of_swing[-1]]), np.linalg.inv(covariance)
+    log_likelihood = -(np.linalg.slogdet(covariance).logabsdet + surprise @ solved @ surprise) / 2
+    assert state.mean[:, kind, 0] == pytest.approx(with_state @ solved @ surprise + [0, scaled.USUAL_SLOPE, 0, 0])
+    assert state.covariance[1, 1, kind, 0] == pytest.approx(scaled.SLOPE_SPREAD**2 - with_slope @ solved @ with_slope)
+    assert state.log_likelihood[kind, 0] == pytest.approx(log_likelihood)
 
 
 def test_the_kalman_filter_takes_a_jump_for_a_move_and_keeps_its_slope():
     globe = np.linspace(0, 1, 40)
-    values = 1.5 * globe + 3 * (np.arange(40) >= 30)
-    state = scaled.kalman_filter(values[None], globe, np.array([0.01]), np.array([0.001]), 1.5, 0.3)
-    assert (state.level.item(), state.slope.item()) == pytest.approx((3, 1.5), abs=0.05)
+    values = 1.5 * globe + 5 * (np.arange(40) >= 30)
+    drivers = np.array([np.ones(40), globe, np.zeros(40), np.ones(40)])
+    state = scaled.kalman_filter(values[None], drivers, np.array([scaled.USUAL_NOISE**2]))
+    assert state.mean[:2, 0, 0] == pytest.approx([5, 1.5], abs=0.15)
 
 
 def test_the_robust_filter_step_by_step():
@@ -89,7 +91,7 @@ def test_the_regression_is_statsmodels_generalised_least_squares(drift_variance,
     y = np.r_[x[:40] @ [1, 2] + rng.normal(size=40), np.full(5, np.nan)]
     apart = np.abs(np.subtract.outer(np.arange(40), np.arange(40)))
     expected = GLS(y[:40], x[:40], drift_variance * np.exp(-apart / 30) + 0.2**apart).fit()
-    found = regress(x, y, [drift_variance])
+    found = regress(x, y, Drift([drift_variance]))
     assert found.effects == pytest.approx(expected.params, rel=1e-4)
     assert found.weather_variance == pytest.approx(expected.scale)
     if not drift_variance:
@@ -99,7 +101,7 @@ def test_the_regression_is_statsmodels_generalised_least_squares(drift_variance,
 
 def test_the_regression_follows_a_level_that_drifts():
     y = np.r_[np.sin(np.arange(60) / 12), np.nan]
-    found = regress(np.ones((61, 1)), y, [0, 400])
+    found = regress(np.ones((61, 1)), y, Drift([0, 400]))
     assert found.level[-2] == pytest.approx(y[-2], abs=0.02) and found.level_variance[-1] > found.level_variance[-2]
 
 
@@ -126,6 +128,12 @@ def test_co2_keeps_to_its_parabola_for_a_decade_and_then_to_its_tangent():
     found = forcing.log_co2(np.where(ahead <= 0, 400 * np.exp(truth), np.nan))
     np.testing.assert_allclose(found.path[ahead <= 10], truth[ahead <= 10], atol=1e-9)
     assert found.path[-1] == pytest.approx(0.06 + 5 * 0.007) and found.error[-1] == pytest.approx(1e-4 * 15**2)
+
+
+def test_co2_at_a_steady_pace_keeps_its_mean_rise():
+    ahead = np.arange(-39, 16)
+    found = forcing.log_co2(np.where(ahead <= 0, 400 * np.exp(0.005 * ahead + 1e-4 * ahead**2), np.nan), pace_years=20)
+    assert found.path[-1] == pytest.approx(15 * 0.003)
 
 
 def test_an_eruption_counts_once_its_size_is_known():

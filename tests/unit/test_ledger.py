@@ -6,10 +6,12 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy import stats
 
 from climops.core.forecast import student_shape
 from climops.core.periods import Month
 from climops.models.model import CheapModel
+from climops.skill import misses
 from climops.skill.blend import Calibration, blend
 from climops.skill.ensemble import assemble
 from climops.skill.ledger import Ledger
@@ -36,6 +38,36 @@ def test_weights_follow_their_equation_and_favour_the_better_model():
     good, bad = 1 * (CRPS_AT_0 / CRPS_AT_1) ** -2, 3 * (CRPS_AT_2 / CRPS_AT_1) ** -2
     assert weights["good"][0] == pytest.approx(good / (good + bad), rel=1e-4) and weights["good"][0] > 0.9
     assert weights["good"][1] == pytest.approx(0.25)  # no long lead has been scored, so the priors stand
+
+
+def test_origins_that_overlap_count_as_fewer_trials():
+    few, many = ledger_after(2), replace(ledger_after(10), overlap=(5, 5))
+    weights = [each.calibration({"good": 1, "bad": 3}, Month.december(2004)).weights["good"] for each in (few, many)]
+    assert weights[0] == pytest.approx(weights[1])
+
+
+@pytest.mark.parametrize(("freedom", "one_in_a_hundred"), [(4, 3.0), (1000, 2.33)])
+def test_the_tails_follow_the_errors_once_those_are_known(freedom, one_in_a_hundred):
+    errors = stats.t(freedom).ppf((np.arange(300) + 0.5) / 300)
+    ledger, issued = Ledger((17,), 10, learns_tails=True), {"published": forecast(YEAR, 0)}
+    for error in errors * MEAN_ABSOLUTE_NORMAL / np.abs(errors).mean():
+        ledger.enter(REQUEST, {}, issued, np.array([[error]]))
+    before, after = (
+        forecast(YEAR, 0, shape=ledger.calibration({"any": 1}, Month.of(2004, month)).tails) for month in (11, 12)
+    )
+    assert after.quantiles([0.99]).item() == pytest.approx(one_in_a_hundred, abs=0.08)
+    assert before.quantiles([0.99]).item() == pytest.approx((2.99 + 2.61 + 2.35) / 3, abs=0.02)
+    assert np.abs(after.quantiles(np.arange(0.0005, 1, 0.001))).mean() == pytest.approx(MEAN_ABSOLUTE_NORMAL, rel=0.005)
+
+
+def test_the_worst_misses_show_each_year_once():
+    years = range(2004, 2007)
+    found = [
+        miss
+        for outcomes in ([1, -3, 2], [0, -4, 1.7])
+        for miss in misses.of_origin(REQUEST, forecast(years, 0), np.array([outcomes], float))
+    ]
+    assert [(miss.year, miss.observed) for miss in misses.worst(found)] == [(2005, -4), (2006, 2)]
 
 
 def test_widths_follow_their_equation():

@@ -1,5 +1,6 @@
 """Every layout that the CDS has used gives the same temperatures."""
 
+import gzip
 import zipfile
 
 import numpy as np
@@ -10,6 +11,7 @@ import xarray as xr
 from climops.core.errors import UnreadableError
 from climops.core.files import RawFile
 from climops.sources.providers.grid import monthly_maps, snapshots
+from tests.helpers import read
 
 TRUE = np.arange(3 * 2 * 4, dtype=float).reshape(3, 2, 4)
 
@@ -109,3 +111,14 @@ def test_unknown_layouts_are_refused(change, cause, tmp_path):
     change(dataset()).to_netcdf(path := tmp_path / "a.nc")
     with pytest.raises(UnreadableError, match=cause):
         maps_of(path)
+
+
+def test_anomalies_in_kelvin_are_not_temperatures(tmp_path):
+    data = dataset(values=TRUE - 273.15)
+    data.t2m.attrs["long_name"] = "Surface temperature anomaly"
+    (path := tmp_path / "grid.nc.gz").write_bytes(gzip.compress(data.to_netcdf(engine="scipy")))
+    (maps,) = monthly_maps(RawFile(path.name, "", path))
+    np.testing.assert_allclose(maps, TRUE, atol=1e-4)
+    data.isel(latitude=[0], longitude=[0]).to_netcdf(path := tmp_path / "Town.nc")
+    with pytest.raises(UnreadableError, match="holds anomalies"):
+        read("cities", path)

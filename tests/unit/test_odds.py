@@ -9,7 +9,6 @@ from climops.core.history import History
 from climops.core.periods import Month
 from climops.products.cities import variables
 from climops.products.global_mean import warming
-from climops.products.grid import regions
 from climops.products.shared.annual import with_kinds
 from climops.products.shared.odds import is_record, odds_and_means
 from tests.unit.builders import forecast, panel
@@ -104,10 +103,3 @@ def test_a_citys_minimum_mean_and_maximum_never_cross():
     crossing = Forecast(range(1), np.array([[0.0], [1], [9]]), np.array([[1.0], [0.25], [1]]), np.zeros((3, 1)))
     ordered = variables.in_order(crossing, np.array([[0, 1, 2]]))
     assert ordered.centre.ravel().tolist() == [-1, 2, 9] and ordered.scale.ravel().tolist() == [0.75, 0.5, 1]
-
-
-def test_regional_means_are_by_area():
-    cells = pd.DataFrame({"lat": [0, 60, 70], "lon": [20, 355, 0], "area": [1, 0.5, 9]})
-    sums = regions.Sums.of(cells, np.array([True, True, False]), np.array([[1.0], [4], [100]]))
-    means = {name: total / area for name, (total,), (area,) in zip(regions.BOXES, *sums, strict=True) if area}
-    assert means == {"Whole grid": 2, "Europe": 4, "North Africa": 1, "South Africa": 1}

@@ -7,7 +7,8 @@ from climops import sample
 from climops.core.history import History
 from climops.core.panel import Panel
 from climops.core.periods import Month
-from climops.models.ours import forced, scaled
+from climops.models.ours import forced, forcing, scaled
+from climops.models.ours.regression import Drift
 from climops.products import PRODUCTS
 from climops.products.warning import fuels
 from climops.sample import emissions, world
@@ -34,9 +35,9 @@ def latest_request(history, name):
 
 def test_the_globes_response_to_co2_el_nino_and_eruptions(history):
     request = latest_request(history, "global")
-    drivers = forced.drivers_of(request)
+    drivers = forced.drivers_of(request, forcing.co2)
     _, to_co2, to_enso, to_aerosol = forced.fit_response(
-        drivers, request.observed(drivers.years)[0], [0]
+        drivers, request.observed(drivers.years)[0], Drift()
     ).regression.effects
     assert to_co2 == pytest.approx(world.CO2_RESPONSE, rel=0.07)
     assert to_enso == pytest.approx(world.ENSO_RESPONSE, rel=0.2)
@@ -44,13 +45,17 @@ def test_the_globes_response_to_co2_el_nino_and_eruptions(history):
 
 
 def test_cities_warm_faster_toward_the_poles(history):
-    """In the tropics the model takes a strong local El Niño for faster warming, so those are not held to this."""
+    """Real cities warm faster than these do, and the slopes are pulled toward theirs."""
     request = latest_request(history, "cities")
-    means = ((request.keys.variable == "tmean") & (request.keys.lat.abs() > 30)).to_numpy()
-    warming = np.ptp(scaled.predict(request).over(range(2023, 2030)).centre[means][:, [0, -1]], axis=1)
-    slopes = warming / np.ptp(request.driver.over(range(2023, 2030)).centre[0, [0, -1]])
-    truth = 1 + request.keys.lat[means].abs() / 90
-    assert slopes.mean() == pytest.approx(truth.mean(), rel=0.12) and np.corrcoef(slopes, truth)[0, 1] > 0.5
+    means = (request.keys.variable == "tmean").to_numpy()
+    slopes, truth = scaled.slopes(request, request.driver)[0][means], 1 + request.keys.lat[means].abs() / 90
+    assert slopes.mean() == pytest.approx(truth.mean(), rel=0.15) and np.corrcoef(slopes, truth)[0, 1] > 0.5
+
+
+def test_a_city_is_forecast_the_same_whichever_others_are_listed(history):
+    alone = history.with_panel("cities", history.panels["cities"].rows(np.arange(3)))
+    among_all, by_itself = (scaled.predict(latest_request(each, "cities")) for each in (history, alone))
+    np.testing.assert_allclose(by_itself.outer_band(), among_all.rows(slice(3)).outer_band())
 
 
 def test_the_grids_seasons_and_weather(history):

@@ -13,6 +13,7 @@ class GridHeadline(Headline):
         cells: How many have a forecast.
         description: Where the data comes from.
         drifted: For a model that lost physical sense, the month from which it is left out.
+        holds_anomalies: Whether its values are departures from a base period, and not temperatures.
     """
 
     months: tuple[str, str]
@@ -20,3 +21,4 @@ class GridHeadline(Headline):
     cells: int
     description: str = stored_as("origin")
     drifted: dict[str, str]
+    holds_anomalies: bool = False

@@ -49,11 +49,12 @@ def create(path: Path, grid: Grid, leading: Mapping[str, int], *, simulated: boo
     """A file with the variables of `MEANINGS`, over the `leading` dimensions, latitude and longitude."""
     import netCDF4
 
+    quantity = "temperature anomaly" if grid.holds_anomalies else "temperature"
     with netCDF4.Dataset(path, "w") as file:
         file.setncatts(
             {
                 "Conventions": "CF-1.8",
-                "title": f"{'Simulated monthly' if simulated else 'Monthly'} temperature forecast",
+                "title": f"{'Simulated monthly' if simulated else 'Monthly'} {quantity} forecast",
                 "source": f"climops {__version__}, from {'simulated data' if simulated else grid.description}",
                 "history": "Written by climops",
             }
@@ -66,8 +67,8 @@ def create(path: Path, grid: Grid, leading: Mapping[str, int], *, simulated: boo
         for name, meaning in MEANINGS.items():
             variable = file.createVariable(name, "f4", dims, fill_value=np.float32("nan"))
             described = {
-                "long_name": f"monthly mean temperature, {meaning}",
-                "units": "degC",
+                "long_name": f"monthly mean {quantity}, {meaning}",
+                "units": "K" if grid.holds_anomalies else "degC",
                 "cell_methods": "time: mean",
                 "standard_name": grid.quantity,
             }

@@ -15,6 +15,7 @@ from climops.models.ours.seasonal import DAMPED, LIM
 from climops.models.papers.grid_networks import CONVLSTM, CONVLSTM_ANOMALY
 from climops.models.request import RECENT_YEARS, GridRequest
 from climops.products.global_mean import spec as global_mean
+from climops.products.grid import anchor, record, regions
 from climops.products.shared.annual import MAX_AGE_YEARS
 from climops.skill.hindcast import HindcastSpec
 
@@ -49,6 +50,12 @@ def grid_request(history: History, last_year: int) -> GridRequest | None:
     )
 
 
+def groups(request: GridRequest) -> dict[str, np.ndarray]:
+    """El Niño can be foreseen over the tropical oceans, so those are also scored apart."""
+    oceans = regions.of_sample(request.grid).area_of(regions.TROPICAL_OCEANS)
+    return {ALL_CELLS: request.area, regions.TROPICAL_OCEANS: oceans * request.active}
+
+
 def plausible(request: GridRequest, forecast: Forecast) -> np.ndarray:
     """`[month]`: true until a forecast first drifts from physical sense.
 
@@ -81,8 +88,10 @@ SPEC: HindcastSpec[GridRequest, SampleForecast] = HindcastSpec(
     baseline=MONTHLY_CLIMATOLOGY.name,
     first_year=1990,
     scored_from=2000,
-    groups=lambda request: {ALL_CELLS: request.area},
+    groups=groups,
     bands=(1, 3, 12, 60),
     driver=global_mean.SPEC,
     plausible=plausible,
+    anchor=anchor.shift,
+    own_scores=record.cases,
 )

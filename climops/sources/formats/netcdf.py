@@ -19,17 +19,18 @@ from climops.sources.formats import text
 SIGNATURES = (b"CDF", b"\x89HDF")
 AXES = {"time": ("valid_time", "time", "date", "t"), "latitude": ("latitude", "lat"), "longitude": ("longitude", "lon")}
 AIR = ("t2m", "2t", "var_2t", "2m_temperature", "tas", "air", "tmp", "temperature", "air_temperature")
+ANOMALIES = ("tempanomaly", "air_temperature_anomaly", "surface_temperature_anomaly", "tas_mean", "anom")
 SEA = ("sst", "tos", "analysed_sst", "sea_surface_temperature")
 FINAL_EXPVER = 1
 ZERO_CELSIUS = 273.15
 
 
 @contextmanager
-def temperature(path: Path, names: tuple[str, ...] = AIR + SEA) -> Iterator[xr.DataArray]:
+def temperature(path: Path, names: tuple[str, ...] = AIR + SEA + ANOMALIES) -> Iterator[xr.DataArray]:
     """The file's temperature over `time, latitude, longitude`, lazily read. Pass parts of it to `celsius`."""
     with ExitStack() as stack:
         paths = [path]
-        if text.starts_with(path, b"PK"):
+        if text.starts_with(path, b"PK", text.GZIP):
             folder, paths = Path(stack.enter_context(tempfile.TemporaryDirectory())), []
             with text.members(path) as streams:
                 for stream in streams:
@@ -110,7 +111,7 @@ def celsius(data: xr.DataArray) -> xr.DataArray:
     unit = unit.replace("_", "").removeprefix("deg")
     if unit not in ("k", "kelvin", "c", "celsius"):
         raise UnreadableError(f"its unit is {data.attrs.get('units', 'not given')!r}; expected kelvin or °C")
-    data = data.load()
+    data, is_anomaly = data.load(), holds_anomalies(data)
     preliminary = np.zeros(data.sizes["time"], bool)
     if "expver" in data.dims:
         versions = [data.isel(expver=i, drop=True) for i in np.argsort(data.expver.values.astype(int))]
@@ -125,4 +126,11 @@ def celsius(data: xr.DataArray) -> xr.DataArray:
         data = data.sortby(["time", "preliminary"])
         times = data.indexes["time"]
         data = data.isel(time=~(times.duplicated() & data.preliminary.values))
-    return (data - (ZERO_CELSIUS if unit.startswith("k") else 0)).astype("float32").assign_attrs(units="degC")
+    zero = ZERO_CELSIUS if unit.startswith("k") and not is_anomaly else 0
+    return (data - zero).astype("float32").assign_attrs(units="degC", holds_anomalies=is_anomaly)
+
+
+def holds_anomalies(data: xr.DataArray) -> bool:
+    """By what the file says of itself."""
+    names = (data.name, data.attrs.get("standard_name"), data.attrs.get("long_name"))
+    return any("anom" in str(name).lower() for name in names)

@@ -21,6 +21,7 @@ from pandas.api.types import union_categoricals
 from climops.core.errors import UnreadableError
 from climops.core.periods import MONTH_NAMES, MONTHS_A_YEAR
 
+GZIP = b"\x1f\x8b"
 MAX_UNPACKED_BYTES = 4 * 10**9
 MAX_PACKING_RATIO = 200
 MISSING = re.compile(r"\*+|-+|–|—|\.|n/?a|#n/a|nan|null|none|", re.IGNORECASE)
@@ -42,7 +43,10 @@ def starts_with(path: Path, *signatures: bytes) -> bool:
 
 @contextmanager
 def members(path: Path) -> Iterator[Iterator[IO[bytes]]]:
-    """The files inside a zip, as streams."""
+    """The files inside a zip, or the one that is gzipped, as streams."""
+    if starts_with(path, GZIP):
+        yield iter([io.BytesIO(_gunzip(path.read_bytes()))])
+        return
     try:
         with zipfile.ZipFile(path) as archive:
             inside = [m for m in archive.infolist() if not m.is_dir() and "__MACOSX" not in m.filename]
@@ -72,7 +76,7 @@ def _gunzip(data: bytes) -> bytes:
 
 
 def decode(data: bytes) -> str:
-    if data.startswith(b"\x1f\x8b"):
+    if data.startswith(GZIP):
         data = _gunzip(data)
     if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         raise UnreadableError("it is a workbook or an archive; save the table as CSV")

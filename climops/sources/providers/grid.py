@@ -1,4 +1,4 @@
-"""Monthly temperature grids: ERA5 from the CDS, or any CF NetCDF file.
+"""Monthly temperature grids: ERA5 from the CDS, GISTEMP's anomalies when there is no key, or any CF NetCDF file.
 
 The tidy table holds each month's area mean, lowest and highest cell, for validation and freshness.
 """
@@ -25,12 +25,20 @@ from climops.sources.transport.pull import Pull
 from climops.sources.validation import rules
 
 DATASET = "reanalysis-era5-single-levels-monthly-means"
+KEYLESS_FILE = "gistemp1200_GHCNv4_ERSSTv5.nc.gz"
 VALUES_PER_READ = 2 * 10**7
 
 
 def fetch(pull: Pull) -> None:
-    if not pull.settings.cds_key:
-        raise NotConfiguredError("set CLIMOPS_CDS_KEY to a Copernicus CDS token to download the ERA5 grid")
+    if pull.settings.cds_key:
+        _fetch_era5(pull)
+    elif pull.files.keys() <= {KEYLESS_FILE}:
+        pull.replace(pull.file(pull.settings.urls.gistemp_grid, KEYLESS_FILE))
+    else:  # a run from a shell without the key must not cost the home its own grid
+        raise NotConfiguredError("the grid in the home is kept. To bring ERA5's up to date, set CLIMOPS_CDS_KEY")
+
+
+def _fetch_era5(pull: Pull) -> None:
     dataset, degrees = cds.Dataset(pull, DATASET), pull.settings.grid_degrees
 
     def download(span: range) -> Path:
@@ -89,7 +97,9 @@ def monthly_maps(file: RawFile) -> Iterator[xr.DataArray]:
             part = part.assign_coords(time=first_days)
             if times.nunique() > len(set(month)):
                 flags = part.preliminary.groupby("time").any().values
-                part = part.groupby("time").mean(skipna=False).assign_coords(preliminary=("time", flags))
+                part = (
+                    part.groupby("time").mean(skipna=False, keep_attrs=True).assign_coords(preliminary=("time", flags))
+                )
             yield part
 
 
@@ -133,6 +143,7 @@ def read(file: RawFile) -> pd.DataFrame:
         summary = {"mean": maps.weighted(weights).mean(cells), "min": maps.min(cells), "max": maps.max(cells)}
         lat, lon = maps.latitude.values, maps.longitude.values
         name = f"{len(lat)}x{len(lon)} cells, {lat[0]:g} to {lat[-1]:g}°N, {lon[0]:g} to {lon[-1]:g}°E"
+        name += ", anomalies" * maps.attrs["holds_anomalies"]
         provider = file.meta.get("provider", "file")
         flags = maps.preliminary.values
         tables += [
@@ -161,12 +172,14 @@ def as_grid(table: pd.DataFrame, files: Sequence[RawFile], folder: Path) -> Grid
     first = next(parts)
     latitude, longitude = first.latitude.values.astype(float), first.longitude.values
     quantity = "sea_surface_temperature" if first.name in netcdf.SEA else "air_temperature"
+    quantity += "_anomaly" * first.attrs["holds_anomalies"]
     cube = _empty_cube((len(months), len(latitude), len(longitude)), folder)
     for maps in chain([first], parts):
         for month, flag, values in zip(_months(maps), maps.preliminary.values, maps.values, strict=True):
             if is_preliminary.get(month) == flag:
                 cube[month - months.start] = values
-    description = "ERA5" if files[0].meta else f"the file {files[0].name}"
+    given = "NASA's GISTEMP" if files[0].name == KEYLESS_FILE else f"the file {files[0].name}"
+    description = "ERA5" if files[0].meta else given
     return Grid.sampled(cube, Month(months.start), latitude, longitude, description=description, quantity=quantity)
 
 
@@ -187,8 +200,9 @@ def _months(data: xr.DataArray) -> np.ndarray:
 SOURCE = Source(
     name="grid",
     title="Temperature grid",
-    attribution="ERA5: contains modified Copernicus Climate Change Service information. Other files: their makers",
-    terms="ERA5 is CC BY 4.0; other files keep their own terms",
+    attribution="ERA5: contains modified Copernicus Climate Change Service information. "
+    "GISTEMP: NASA GISS. Other files: their makers",
+    terms="ERA5 is CC BY 4.0, GISTEMP is public domain, and other files keep their own terms",
     delay_days=70,
     max_megabytes=8000,
     fetch=fetch,

@@ -1,4 +1,4 @@
-"""Monthly forecasts of grid cells: the seasonal cycle, then warming, El Niño, patterns and persistence.
+"""Monthly forecasts of grid cells: the seasonal cycle, then warming, El Niño, a level, patterns and persistence.
 
 Each cause is learnt once, on the sample, from what the causes before it leave unexplained. Given the causes, every
 cell is forecast on its own, so a large grid can go band by band.
@@ -11,7 +11,7 @@ from climops.core.forecast import Forecast
 from climops.core.grid import Cells
 from climops.models.cells import SampleForecast
 from climops.models.model import CheapModel
-from climops.models.ours.seasonal.causes import Cause, Enso, Patterns, Persistence, Warming
+from climops.models.ours.seasonal.causes import Cause, Enso, Level, Patterns, Persistence, Warming
 from climops.models.ours.seasonal.decomposition import Decomposition, Timeline
 from climops.models.request import GridRequest
 
@@ -35,9 +35,9 @@ def _extend(timeline: Timeline, causes: Sequence[Cause], cells: Cells) -> Foreca
     return parts.forecast()
 
 
-DAMPED = CheapModel("damped", "Warming and damped persistence", partial(predict, kinds=(Warming, Persistence)))
+DAMPED = CheapModel("damped", "Warming and damped persistence", partial(predict, kinds=(Warming, Level, Persistence)))
 LIM = CheapModel(
     "lim",
     "Warming, El Niño and a linear inverse model of patterns",
-    partial(predict, kinds=(Warming, Enso, Patterns, Persistence)),
+    partial(predict, kinds=(Warming, Enso, Level, Patterns, Persistence)),
 )

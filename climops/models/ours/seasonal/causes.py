@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from typing import NamedTuple, Self
+from typing import Self
 
 import numpy as np
 from scipy.ndimage import uniform_filter1d
@@ -12,11 +12,14 @@ from climops.models.ours.enso import enso_path, lagged
 from climops.models.ours.seasonal.decomposition import Decomposition
 from climops.models.request import GridRequest
 
+# Chosen on NCEP's grid. A cell's slope is 0.4 more for each e-fold of its yearly noise. The rest are in those noises.
+SLOPE_BY_NOISE, SLOPE_SPREAD, WANDER = 0.4, 1, 0.04
+SWING_SHARE, SWING_MEMORY = 0.5, 0.4  # the part of the weather that lasts for some years
+UNKNOWN_LEVEL = 1e3
 # Chosen by eye.
-SLOPE_SPREAD, MEAN_SLOPE_SPREAD = 0.7, 0.4  # of a cell's warming about the grid's, and of the grid's about 1
+MEAN_SLOPE_SPREAD = 0.4  # of the grid's warming about the globe's
 MONTHS_PER_DRAW = 6  # a cell's anomalies count as independent only this far apart
 MEAN_MONTHS_PER_DRAW = 24  # and those of the grid's mean
-GLOBAL_SHARE = 0.8  # a grid that covers this much of the globe warms, on average, like the global forecast
 ENSO_LAGS = (0.3, 3, 9)
 ENSO_RUN_UP_MONTHS = 120
 PATTERNS, PATTERN_LAG = 4, 6
@@ -35,40 +38,21 @@ class Cause(ABC):
         """Take this cause out of any cells' residual, and add it to their forecast."""
 
 
-class _Slopes(NamedTuple):
-    """Each cell's least-squares slope on global warming, and its error variance."""
-
-    own: np.ndarray
-    error: np.ndarray
-
-    @classmethod
-    def of(cls, residual: np.ndarray, globe: np.ndarray) -> Self:
-        sum_of_squares = globe @ globe + 1e-9
-        error = MONTHS_PER_DRAW * (residual**2).mean(axis=1) / sum_of_squares + 1e-9
-        return cls(residual @ globe / sum_of_squares, error)
-
-    @property
-    def trust(self) -> np.ndarray:
-        return SLOPE_SPREAD**2 / (SLOPE_SPREAD**2 + self.error)
-
-    def shrunk_to(self, pooled: float) -> np.ndarray:
-        return self.trust * self.own + (1 - self.trust) * pooled
-
-
 @dataclass(frozen=True)
 class Warming(Cause):
-    """`slope * globe`. A cell's slope is shrunk toward the grid's, and the grid's toward 1.
+    """`slope * globe`, with the slope that such a cell usually has. Noisier cells, over land and ice, warm faster.
 
     Attributes:
         globe: `[1, month]`: the smoothed global anomaly.
         globe_variance: `[future month]`: the lasting error of the global forecast.
-        shortfall: What a global grid's mean slope lacks of 1. Its future warming is topped up by that.
+        mean_slope: The grid's own, shrunk toward 1.
+        mean_noisiness: The grid's mean of `log(yearly_noise)`.
     """
 
     globe: np.ndarray
     globe_variance: np.ndarray
-    pooled_slope: float
-    shortfall: float
+    mean_slope: float
+    mean_noisiness: float
 
     @classmethod
     def learn(cls, sample: Decomposition, request: GridRequest) -> Self:
@@ -76,35 +60,62 @@ class Warming(Cause):
         if driver is None:
             raise ValueError("warming needs the global forecast")
         middles = mid_years(np.array(driver.periods))
-        globe = timeline.centred(np.interp(timeline.months, middles, uniform_filter1d(driver.centre[0], 3))[None])
+        smoothed = np.interp(timeline.months, middles, uniform_filter1d(driver.centre[0], 3))
+        globe = timeline.centred(smoothed[None])
         globe_variance = np.interp(timeline.future, middles, driver.scale[0] ** 2 * driver.lasting[0])
 
         past, _ = timeline.split(globe[0])
-        slopes = _Slopes.of(sample.residual, past)
-        mean_slope = area @ slopes.own / area.sum()
-        mean_misfit = area @ sample.residual / area.sum() - mean_slope * past
-        doubt = MEAN_MONTHS_PER_DRAW * np.var(mean_misfit) / (past @ past + 1e-9)
-        pooled = 1 + (mean_slope - 1) * MEAN_SLOPE_SPREAD**2 / (MEAN_SLOPE_SPREAD**2 + doubt)
-
-        is_global = _share_of_globe(request) > GLOBAL_SHARE
-        shortfall = 1 - area @ slopes.shrunk_to(pooled) / area.sum() if is_global else 0
-        return cls(globe, globe_variance, pooled, shortfall)
+        grid_mean, sum_of_squares = area @ sample.residual / area.sum(), past @ past + 1e-9
+        slope = grid_mean @ past / sum_of_squares
+        doubt = MEAN_MONTHS_PER_DRAW * np.var(grid_mean - slope * past) / sum_of_squares
+        shrunk = 1 + (slope - 1) * MEAN_SLOPE_SPREAD**2 / (MEAN_SLOPE_SPREAD**2 + doubt)
+        return cls(globe, globe_variance, shrunk, np.average(np.log(sample.yearly_noise[:, 0]), weights=area))
 
     def explain(self, cells: Decomposition) -> None:
-        past, future = cells.timeline.split(self.globe[0])
-        slopes = _Slopes.of(cells.residual, past)
-        slope = slopes.shrunk_to(self.pooled_slope)[:, None]
+        noisiness = (np.log(cells.yearly_noise) - self.mean_noisiness).clip(-1.5, 1.5)
+        slope = self.mean_slope + SLOPE_BY_NOISE * noisiness
         cells.explain(self.globe, slope)
-        cells.anomaly += self.shortfall * (future - future[0])
-        cells.lasting = (slopes.trust * slopes.error)[:, None] * future**2 + slope**2 * self.globe_variance
+        cells.lasting = slope**2 * self.globe_variance
         cells.weather = cells.residual
 
 
-def _share_of_globe(request: GridRequest) -> float:
-    if not request.grid.wraps:
-        return 0
-    between_latitudes = np.ptp(np.sin(np.deg2rad(request.grid.latitude))) / 2
-    return between_latitudes * np.average(request.active, weights=request.keys.area)
+@dataclass(frozen=True)
+class Level(Cause):
+    """A cell's own course: a level that wanders, as its climate and its instruments change, and a slope of its own.
+
+    In yearly noise variances, the two have the covariance `K = wander * min(s, t) + slope spread² * globe[s] globe[t]`.
+    With `N` that of the weather, they are `K (K + N)⁻¹` times the yearly means.
+
+    Attributes:
+        gain: `[past year, month]`.
+        variance: `[future month]`: what stays unknown.
+    """
+
+    gain: np.ndarray
+    variance: np.ndarray
+
+    @classmethod
+    def learn(cls, sample: Decomposition, request: GridRequest) -> Self:
+        timeline, globe = sample.timeline, Warming.learn(sample, request).globe[0]
+        time = (timeline.months - timeline.past.start) / MONTHS_A_YEAR
+        year_time, year_globe, share_seen = (timeline.yearly(each) for each in (time, globe, timeline.seen))
+
+        def covariance(s: np.ndarray, t: np.ndarray, globe_s: np.ndarray, globe_t: np.ndarray) -> np.ndarray:
+            return UNKNOWN_LEVEL + WANDER * np.minimum(s, t) + SLOPE_SPREAD**2 * globe_s * globe_t
+
+        weather = SWING_SHARE * SWING_MEMORY ** np.abs(year_time[:, None] - year_time)
+        weather += np.diag((1 - SWING_SHARE / 2) / (share_seen**2 + 1e-9))
+        between_years = covariance(year_time[:, None], year_time, year_globe[:, None], year_globe)
+        with_months = covariance(year_time[:, None], time, year_globe[:, None], globe)
+        gain = np.linalg.solve(between_years + weather, with_months)
+        _, variance = timeline.split(covariance(time, time, globe, globe) - (gain * with_months).sum(axis=0))
+        return cls(gain, variance)
+
+    def explain(self, cells: Decomposition) -> None:
+        before = cells.residual
+        cells.explain(self.gain, cells.timeline.yearly(cells.residual))
+        cells.weather = cells.weather - (before - cells.residual)
+        cells.lasting += cells.yearly_noise**2 * self.variance
 
 
 @dataclass(frozen=True)
@@ -172,14 +183,16 @@ class Persistence(Cause):
     def learn(cls, sample: Decomposition, request: GridRequest) -> Self:
         size, memory = _size_and_memory(sample.residual)
         scaled = sample.residual / size * np.sqrt(request.area)[:, None]
-        x = np.ascontiguousarray(_predictors(scaled, memory).transpose(1, 2, 0))  # [month, predictor, cell]
-        grams = np.cumsum(x @ x.transpose(0, 2, 1), axis=0)  # over the months up to each
-        products = x @ scaled  # [month, predictor, other month]
-        effects = np.zeros((len(sample.timeline.future), x.shape[1]))
+        # Months lie end to end, so that a lead is a plain offset.
+        cell_count, y = len(scaled), scaled.T.astype("float32").ravel()
+        x = np.array([each.T for each in _predictors(scaled, memory)], "float32").reshape(-1, len(y))
+        effects, gram = np.zeros((len(sample.timeline.future), len(x))), (x @ x.T).astype(float)
         for lead in range(1, min(MEMORY_MONTHS, len(effects)) + 1):
-            gram = grams[-lead - 1]
+            end = len(y) - lead * cell_count
+            unverified = x[:, end : end + cell_count]
+            gram -= unverified @ unverified.T
             ridge = (0.001 * np.trace(gram) + 1e-9) * np.eye(len(gram))
-            effects[lead - 1] = np.linalg.solve(gram + ridge, np.trace(products, offset=lead, axis1=0, axis2=2))
+            effects[lead - 1] = np.linalg.solve(gram + ridge, x[:, :end] @ y[-end:])
 
         # Removing a mean and a trend leaves spurious negative memory at long leads, so stop where that begins.
         carried_on = effects @ [USUAL_MEMORY, USUAL_MEMORY**3, 1, USUAL_MEMORY]
@@ -187,7 +200,7 @@ class Persistence(Cause):
 
     def explain(self, cells: Decomposition) -> None:
         _, memory = _size_and_memory(cells.residual)
-        latest = _predictors(cells.residual[:, -MONTHS_A_YEAR:], memory)[:, -1]
+        latest = np.column_stack([each[:, -1] for each in _predictors(cells.residual[:, -MONTHS_A_YEAR:], memory)])
         cells.anomaly += latest @ self.effects.T
 
 
@@ -197,7 +210,7 @@ def _size_and_memory(residual: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return size, (residual[:, 1:] * residual[:, :-1]).mean(axis=1, keepdims=True) / size**2
 
 
-def _predictors(residual: np.ndarray, memory: np.ndarray) -> np.ndarray:
-    """`[cell, month, predictor]`."""
+def _predictors(residual: np.ndarray, memory: np.ndarray) -> list[np.ndarray]:
+    """Each is `[cell, month]`."""
     last_year = uniform_filter1d(residual, MONTHS_A_YEAR, axis=1, origin=5)  # that origin makes the window trail
-    return np.stack([residual * memory, residual * memory**3, last_year, last_year * memory], axis=-1)
+    return [residual * memory, residual * memory**3, last_year, last_year * memory]

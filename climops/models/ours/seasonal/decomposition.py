@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from climops.core.arrays import by_calendar_month, nanmean, window
+from climops.core.arrays import annual_means, by_calendar_month, nanmean, window
 from climops.core.forecast import Forecast
 from climops.core.grid import Cells
 from climops.core.periods import MONTHS_A_YEAR, calendar_month
@@ -35,6 +35,10 @@ class Timeline:
         """The past and the future part of `[..., month]`."""
         return drivers[..., : len(self.past)], drivers[..., len(self.past) :]
 
+    def yearly(self, monthly: np.ndarray) -> np.ndarray:
+        """`[..., year]`: the means of the past, twelve months at a time, counted back from its end."""
+        return annual_means(monthly[..., len(self.past) % MONTHS_A_YEAR : len(self.past)])
+
     def centred(self, drivers: np.ndarray) -> np.ndarray:
         """`[driver, month]` less each calendar month's mean, as the cells are, and zero in unseen past months."""
         past, _ = self.split(drivers)
@@ -48,7 +52,8 @@ class Decomposition:
     Attributes:
         cycle: `[cell, calendar month]`: the seasonal means.
         residual: `[cell, past month]`: what no cause has explained yet, and zero where nothing is known.
-        weather: The residual after warming alone. Its variance is that of the passing error.
+        weather: The residual after warming and the level alone. Its variance is that of the passing error.
+        yearly_noise: `[cell, 1]`: the usual size of a year's weather.
         anomaly: `[cell, future month]`.
         lasting: `[cell, future month]`: the variance of the lasting error.
     """
@@ -60,6 +65,9 @@ class Decomposition:
         self.cycle = nanmean(by_calendar_month(values, timeline.past.start), axis=1)
         self.residual = np.nan_to_num(values - self.cycle[:, calendar_month(np.array(timeline.past))])
         self.weather = self.residual
+        self.yearly_noise = (
+            np.sqrt((np.diff(timeline.yearly(self.residual)) ** 2).mean(axis=1, keepdims=True) / 2) + 1e-6
+        )
         self.anomaly = np.zeros((len(values), len(timeline.future)))
         self.lasting = np.zeros_like(self.anomaly)
 

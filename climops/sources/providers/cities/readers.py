@@ -147,6 +147,8 @@ def _netcdf(file: RawFile) -> CityRows:
     with netcdf.temperature(file.path, netcdf.AIR) as data:
         if data.sizes["latitude"] * data.sizes["longitude"] > 1:
             raise UnreadableError("it is a grid, not one city's series; grids go in the grid folder")
+        if netcdf.holds_anomalies(data):
+            raise UnreadableError("it holds anomalies, and a city needs temperatures")
         point = netcdf.celsius(data).squeeze(["latitude", "longitude"])
     return _from_hours(file, point.to_series().astype(float), float(point.latitude), float(point.longitude))
 
