@@ -265,6 +265,47 @@ def what_if(
 
 
 @app.command()
+def history(
+    product: Annotated[str | None, typer.Argument(help="Follow one of its figures, in place of the list.")] = None,
+    series: Annotated[str | None, typer.Option(help="A country's code, a city or a region.")] = None,
+    variable: Annotated[str | None, typer.Option(help="Such as tmax or hot_days.")] = None,
+    year: Annotated[int | None, typer.Option(help="By default the decade's first.")] = None,
+    out: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write a CSV file.")] = None,
+    sample: Sample = False,
+    home: Home = None,
+    config: Config = None,
+) -> None:
+    """List the outlooks and alerts so far, or follow one figure through them."""
+    from climops.core.csv_files import write_csv
+    from climops.jobs.history import listing, through_time
+
+    settings = _settings(config, home)
+    if product:
+        rows = through_time(settings, product.lower(), series=series, variable=variable, year=year, sample=sample)
+    elif series or variable or year:
+        raise ClimopsError("To follow a figure, name its product: climops history cities --series Lisbon.")
+    else:
+        rows = listing(settings, sample=sample)
+    terminal.show(terminal.frame(rows))
+    if out:
+        write_csv(rows, out)
+
+
+@app.command()
+def diff(
+    old: Annotated[str, typer.Argument(help="An outlook's id, number or date.")] = "previous",
+    new: Annotated[str, typer.Argument(help="Likewise.")] = "latest",
+    sample: Sample = False,
+    home: Home = None,
+    config: Config = None,
+) -> None:
+    """Show what changed between two outlooks."""
+    from climops.jobs.diff import diff
+
+    terminal.show(*diff(_settings(config, home), old, new, sample=sample))
+
+
+@app.command()
 def status(
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
     sample: Sample = False,

@@ -4,11 +4,13 @@ import hmac
 import logging
 import re
 from dataclasses import dataclass, field
+from pathlib import Path
 
 import apprise
 
 from climops.alerts.fitting import fitted
 from climops.core.errors import ClimopsError
+from climops.core.outlook import REPORT_FILE
 from climops.settings import Settings
 from climops.store import channels as known_channels
 from climops.store import outbox
@@ -16,6 +18,7 @@ from climops.store.home import Home
 from climops.store.outbox import Alert, Delivery
 
 FAILURES_IN_A_ROW = 3  # after these, a channel counts as down until the next run
+LARGEST_ATTACHMENT = 7 * 10**6  # bytes: what mail and chat services take
 SHORT_CHARACTERS = 900  # what any service takes, short of a text message
 
 logging.getLogger("apprise").propagate = False  # its messages quote parts of URLs
@@ -29,13 +32,20 @@ class Channel:
     def key(self, home: Home) -> str:
         return hmac.digest(str(home.fact("salt")).encode(), self.url.encode(), "sha256").hex()[:16]
 
-    def send(self, alert: Alert) -> bool:
-        """Fitted to the service's limit. A gateway may have a lower one, so a long message gets a short second try."""
+    def send(self, alert: Alert, report: Path | None = None) -> bool:
+        """Fitted to the service's limit. A gateway may take less, so the second try is short and has no report."""
         services = apprise.Apprise(self.url)
         limit = min(service.body_maxlen for service in services)
         title_limit = min(service.title_maxlen or limit for service in services)
-        forms = dict.fromkeys(fitted(alert, size, title_limit) for size in (limit, min(limit, SHORT_CHARACTERS)))
-        return any(services.notify(body, title, body_format=apprise.NotifyFormat.TEXT) for title, body in forms)
+        attached = str(report) if report and all(service.attachment_support for service in services) else None
+        tries = (
+            (fitted(alert, limit, title_limit), attached),
+            (fitted(alert, min(limit, SHORT_CHARACTERS), title_limit), None),
+        )
+        return any(
+            services.notify(body, title, body_format=apprise.NotifyFormat.TEXT, attach=file)
+            for (title, body), file in dict.fromkeys(tries)
+        )
 
 
 def channels(settings: Settings) -> list[Channel]:
@@ -63,20 +73,25 @@ def deliver(home: Home, settings: Settings) -> tuple[int, list[str]]:
     unsent = outbox.unsent(home)
     for key, channel in by_key.items():
         owed = [delivery for delivery in unsent if delivery.channel == key]
-        arrived = _send_all(home, channel, owed)
+        arrived = _send_all(home, settings, channel, owed)
         sent += arrived
         if arrived < len(owed):
             down.append(channel.label)
     return sent, down
 
 
-def _send_all(home: Home, channel: Channel, owed: list[Delivery]) -> int:
+def _report_of(home: Home, alert: Alert) -> Path | None:
+    report = home.outlooks / alert.id / REPORT_FILE
+    return report if report.is_file() and report.stat().st_size <= LARGEST_ATTACHMENT else None
+
+
+def _send_all(home: Home, settings: Settings, channel: Channel, owed: list[Delivery]) -> int:
     """Oldest first. After a failure comes the least tried, so that no message can keep the others waiting."""
     queue, arrived, failures = list(owed), 0, 0
     while queue and failures < FAILURES_IN_A_ROW:
         delivery = min(queue, key=lambda each: each.attempts) if failures else queue[0]
         queue.remove(delivery)
-        sent = channel.send(delivery.alert)
+        sent = channel.send(delivery.alert, _report_of(home, delivery.alert) if settings.attach_report else None)
         outbox.note_attempt(home, delivery, sent=sent)
         arrived += sent
         failures = 0 if sent else failures + 1

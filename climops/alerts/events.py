@@ -16,6 +16,11 @@ from climops.settings import Settings
 class Change(ABC):
     """Something that moved. By itself it goes only into the digest."""
 
+    @property
+    def size(self) -> float:
+        """Larger changes are told first. A move in odds from 0 to 100% is 1."""
+        return 0
+
     @abstractmethod
     def line(self) -> str:
         """The whole change, in one line."""
@@ -34,10 +39,14 @@ class Event(Change):
         """Events of one type and subject share a headline."""
         return None
 
+    def meaning(self) -> str:
+        """A plain sentence to open the message with, if its line needs one."""
+        return ""
+
     @classmethod
     @abstractmethod
     def headline(cls, events: Sequence[Self]) -> str:
-        """A few words for the message's title."""
+        """The message's title: the place, the change and the number. The largest event comes first."""
 
 
 @dataclass(frozen=True)

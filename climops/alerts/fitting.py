@@ -2,9 +2,11 @@
 
 from typing import NamedTuple
 
+from climops.alerts.message import shortened
 from climops.store.outbox import Alert
 
 SHORTENED = "(shortened)"
+ID_CHARACTERS = 16  # an outlook's number and date, without its hash
 JOINING = 16  # characters that a service may put around the title when it sends both as one text
 
 
@@ -18,8 +20,8 @@ def fitted(alert: Alert, limit: int, title_limit: int) -> Message:
 
     The body's last line, which says where the report is, is kept unless it would take half of the room.
     """
-    signature = f"Alert id: {alert.id}"
-    title = _cut(alert.title, min(title_limit, limit - JOINING - len(signature) - len(SHORTENED) - 2))
+    signature = f"Alert id: {alert.id[:ID_CHARACTERS]}"
+    title = shortened(alert.title, min(title_limit, limit - JOINING - len(signature) - len(SHORTENED) - 2))
     room = limit - JOINING - len(title) - len(signature) - 1
     if len(alert.body) <= room:
         return Message(title, f"{alert.body}\n{signature}")
@@ -27,12 +29,6 @@ def fitted(alert: Alert, limit: int, title_limit: int) -> Message:
     ending = f"{SHORTENED}\n{last_line}"
     if not start or len(ending) > room // 2:
         start, ending = alert.body, SHORTENED
-    kept = _cut(start, room - len(ending) - 1)
+    kept = shortened(start, room - len(ending) - 1)
     whole_lines = kept.rpartition("\n")[0].rstrip()
     return Message(title, "\n".join(filter(None, [whole_lines or kept, ending, signature])))
-
-
-def _cut(text: str, length: int) -> str:
-    if len(text) <= length:
-        return text
-    return text[: length - 1] + "…" if length > 0 else ""

@@ -1,53 +1,77 @@
-"""The one message of an outlook: where events become words."""
+"""The one message of an outlook, for a phone: what it means, its largest causes, and where the rest is."""
 
-from collections.abc import Iterable, Sequence
-from pathlib import Path
+from collections.abc import Iterable, Mapping, Sequence
 
-from climops.alerts.events import Event
+from climops.alerts.events import Change, Event
 from climops.core.outlook import OutlookRecord
+from climops.core.wording import listed
 from climops.store.outbox import Alert
 
-MAX_LINES = 25  # under each heading; the report has them all
-MAX_HEADLINES = 2
+MOST_CHARACTERS = 950  # of the title and the body, which leaves room for the alert's id
+MOST_LINES = 8
+LONGEST_TITLE = 120
+SOURCES_NAMED = 3
+
+
+def largest_first(changes: Iterable[Change]) -> list[str]:
+    return [change.line() for change in sorted(changes, key=lambda change: -change.size)]
 
 
 def causes(events: Iterable[Event]) -> dict[str, list[str]]:
     """The events' lines under their headings."""
-    by_heading: dict[str, list[str]] = {}
+    by_heading: dict[str, list[Event]] = {}
     for event in events:
-        by_heading.setdefault(event.heading, []).append(event.line())
-    return by_heading
+        by_heading.setdefault(event.heading, []).append(event)
+    return {heading: largest_first(alike) for heading, alike in by_heading.items()}
 
 
-def compose(events: Sequence[Event], record: OutlookRecord, report: Path, *, with_digest: bool) -> Alert | None:
-    """None if there is nothing to say. It starts with all its causes in brief, because it may have to be cut."""
-    changes = record.changes
-    if not events and not (with_digest and changes.digest):
+def compose(
+    events: Sequence[Event], record: OutlookRecord, new_data: Sequence[str], report: str, *, with_digest: bool
+) -> Alert | None:
+    """None if there is nothing to say. `report` is its address or its path."""
+    sections = dict(record.changes.causes)
+    if with_digest and record.changes.digest:
+        sections["What changed"] = record.changes.digest
+    if not sections:
         return None
-    headlines = _headlines(events)
-    title = "; ".join(headlines[:MAX_HEADLINES]) or "new outlook"
-    sections = dict(changes.causes)
-    if len(headlines) > MAX_HEADLINES:
-        title += " and more"
-        sections = {"In brief": headlines} | sections
-    if with_digest:
-        sections["What changed"] = changes.digest
-    sections["Behind it"] = changes.behind
-    paragraphs = [_paragraph(heading, lines) for heading, lines in sections.items() if lines]
-    footer = f"Outlook of {record.as_of}. Report: {report}"
+    alike = _leading(events)
+    headline = type(alike[0]).headline(alike) if events else record.changes.digest[0]
+    others = len(events) - len(alike)
     sender = "climops (simulated)" if record.simulated else "climops"
-    return Alert(record.id, f"{sender}: {title}", "\n\n".join([*paragraphs, footer]))
+    title = f"{sender}: {shortened(headline, LONGEST_TITLE)}{f', and {others:,} more' if others else ''}"
+    opening = alike[0].meaning() if events else ""
+    behind = f"New data: {listed(new_data, SOURCES_NAMED)}.\n" if new_data else ""
+    footer = f"{behind}Outlook of {record.as_of}. Report: {report}"
+    for count in range(MOST_LINES, 0, -1):
+        body = "\n\n".join(filter(None, [opening, *_paragraphs(sections, count), footer]))
+        if len(title) + len(body) <= MOST_CHARACTERS:
+            break
+    return Alert(record.id, title, body)
 
 
-def _headlines(events: Sequence[Event]) -> list[str]:
-    alike: dict[tuple[type[Event], object], list[Event]] = {}
-    for event in events:
-        alike.setdefault((type(event), event.subject), []).append(event)
-    return [kind.headline(group) for (kind, _), group in alike.items()]
+def shortened(text: str, length: int) -> str:
+    if len(text) <= length:
+        return text
+    return text[: length - 1] + "…" if length > 0 else ""
 
 
-def _paragraph(heading: str, lines: Sequence[str]) -> str:
-    shown = list(lines[:MAX_LINES])
-    if len(lines) > MAX_LINES:
-        shown.append(f"and {len(lines) - MAX_LINES} more, in the report")
-    return "\n".join([f"{heading}:", *(f"- {line}" for line in shown)])
+def _leading(events: Sequence[Event]) -> list[Event]:
+    """Products give their gravest kind first. Of that kind, the largest event and those that share its subject."""
+    first_kind = [event for event in events if (type(event), event.heading) == (type(events[0]), events[0].heading)]
+    first_kind.sort(key=lambda event: -event.size)
+    return [event for event in first_kind if event.subject == first_kind[0].subject]
+
+
+def _paragraphs(sections: Mapping[str, Sequence[str]], count: int) -> list[str]:
+    """Each heading gets its first line before any gets its second. What is left out is counted."""
+    ranked = sorted(
+        (rank, place) for place, lines in enumerate(sections.values()) for rank in range(len(lines[:count]))
+    )
+    places = [place for _, place in ranked[:count]]
+    paragraphs = [
+        "\n".join([f"{heading}:", *(f"- {line}" for line in lines[: places.count(place)])])
+        for place, (heading, lines) in enumerate(sections.items())
+        if place in places
+    ]
+    left_out = sum(map(len, sections.values())) - len(places)
+    return [*paragraphs, f"The report has {left_out:,} more." if left_out else ""]

@@ -4,19 +4,29 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
-from climops.alerts.events import Change, Event
+from climops.alerts.events import Event
 from climops.core.wording import percent, year_spans
 
 RECORD_MARK = "new_record|"
-GLOBAL_VARIABLE = "warming"
+GLOBAL_VARIABLE, GLOBE = "warming", "Global warming"
 CELSIUS = "°C"
+WORDS = {
+    "tmin": "daily minimum",
+    "tmax": "daily maximum",
+    "tmean_djf": "December to February",
+    "tmean_mam": "March to May",
+    "tmean_jja": "June to August",
+    "tmean_son": "September to November",
+}
 
 
 def place(series: str, variable: str) -> str:
-    return "Global warming since 1850-1900" if variable == GLOBAL_VARIABLE else f"{series} {variable}"
+    if variable == GLOBAL_VARIABLE:
+        return GLOBE
+    return series if variable == "tmean" else f"{series} ({WORDS.get(variable, variable.replace('_', ' '))})"
 
 
-def _amount(value: float, unit: str) -> str:
+def amount(value: float, unit: str) -> str:
     return f"{value:.2f}" if unit == CELSIUS else f"{value:,.0f}"
 
 
@@ -38,7 +48,6 @@ class Outcome:
 class OddsCrossed(Event):
     """The odds of an outcome passed a watch's threshold."""
 
-    product: str
     place: str
     years: range
     is_past: bool
@@ -53,18 +62,26 @@ class OddsCrossed(Event):
         return "Watches"
 
     @property
-    def subject(self) -> str:
-        return self.product
+    def subject(self) -> Self:
+        return self
+
+    @property
+    def size(self) -> float:
+        return self.odds - self.old_odds + (self.place == GLOBE)
 
     @classmethod
     def headline(cls, events: Sequence[Self]) -> str:
-        years = year_spans(year for event in events for year in event.years)
-        return f"{events[0].product.lower()} watch crossed for {years}"
+        event = events[0]
+        return f"{event.place}: odds of {event.outcome} in {year_spans(event.years)} are now {percent(event.odds)}"
+
+    def meaning(self) -> str:
+        how = "more likely than not" if self.odds > 0.5 else "likely enough to pass your watch"
+        return f"{self.place}: {self.outcome} in {year_spans(self.years)} is now {how}."
 
     def line(self) -> str:
         when, unit = year_spans(self.years) + (" (past, not fully observed)" if self.is_past else ""), self.outcome.unit
-        record = f"; the record is {_amount(self.record, unit)} {unit}, in {self.record_year}"
-        odds = f"{percent(self.old_odds)} -> {percent(self.odds)}"
+        record = f"; the record is {amount(self.record, unit)} {unit}, in {self.record_year}"
+        odds = f"went from {percent(self.old_odds)} to {percent(self.odds)}"
         return f"{self.place}, {when}: odds of {self.outcome} {odds}{record if self.outcome.above is None else ''}"
 
 
@@ -82,9 +99,21 @@ class AlreadyTrue(Event):
     def heading(self) -> str:
         return "Watches that are already true"
 
+    @property
+    def subject(self) -> tuple[str, Outcome]:
+        return self.place, self.outcome
+
+    @property
+    def size(self) -> float:
+        return self.highest_odds
+
     @classmethod
     def headline(cls, events: Sequence[Self]) -> str:
-        return f"a watch is already true for {year_spans(year for event in events for year in event.years)}"
+        event = events[0]
+        return f"{event.place}: odds of {event.outcome} are already up to {percent(event.highest_odds)}"
+
+    def meaning(self) -> str:
+        return "One of your watches was true when it was first checked. This is said once."
 
     def line(self) -> str:
         return (
@@ -109,23 +138,19 @@ class NewRecord(Event):
     def heading(self) -> str:
         return "New records"
 
+    @property
+    def subject(self) -> Self:
+        return self
+
+    @property
+    def size(self) -> float:
+        return self.year + (self.place == GLOBE) / 2
+
     @classmethod
     def headline(cls, events: Sequence[Self]) -> str:
-        return f"record year {year_spans(event.year for event in events)}"
+        event = events[0]
+        return f"{event.place}: {event.year} was a record year, at {amount(event.value, event.unit)} {event.unit}"
 
     def line(self) -> str:
-        value, beaten = _amount(self.value, self.unit), _amount(self.beaten, self.unit)
+        value, beaten = amount(self.value, self.unit), amount(self.beaten, self.unit)
         return f"{self.place}, {self.year}: {value} {self.unit}, above the old record of {beaten}"
-
-
-@dataclass(frozen=True)
-class TemperatureMove(Change):
-    place: str
-    year: int
-    old_mean: float
-    mean: float
-    is_largest_of_many: bool
-
-    def line(self) -> str:
-        remark = " (the city that moved most)" if self.is_largest_of_many else ""
-        return f"{self.place}, {self.year}: {self.old_mean:.2f} -> {self.mean:.2f} °C{remark}"

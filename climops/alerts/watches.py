@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterable, Mapping
 
 import pandas as pd
 
+from climops.alerts import digest
 from climops.alerts.events import Comparison, Event, Findings, side_by_side
 from climops.alerts.watch_events import (
     CELSIUS,
@@ -13,7 +14,6 @@ from climops.alerts.watch_events import (
     NewRecord,
     OddsCrossed,
     Outcome,
-    TemperatureMove,
     place,
 )
 from climops.settings.watches import EVERY_CITY, NewRecordWatch, OddsWatch, TemperatureWatch, ThresholdWatch
@@ -25,7 +25,6 @@ SERIES = ["series", "variable"]
 
 def compare_temperatures(
     comparison: Comparison,
-    title: str,
     years_file: str,
     odds_file: str,
     units: Mapping[str, str] | None = None,
@@ -45,7 +44,6 @@ def compare_temperatures(
     crossed = crossed[~pd.MultiIndex.from_frame(crossed[SERIES]).isin(list(redefined))]
     events: list[Event] = [
         OddsCrossed(
-            product=title,
             place=place(row.series, row.variable),
             years=range(row.first_year, row.last_year + 1),
             is_past=row.first_year < comparison.year,
@@ -65,7 +63,8 @@ def compare_temperatures(
     records = new_records(old, new, settings.watches_of(NewRecordWatch), units)
     records = [record for record in records if record.mark not in told]
     marks = sorted({*fired, *seen, *told, *(record.mark for record in records)})
-    return Findings([*events, *records, *standing], _largest_move(old, new, comparison.year), marks)
+    moves = [*digest.odds_moves(old_odds, new_odds, units), *digest.figure_moves(old, new, units)]
+    return Findings([*records, *events, *standing], moves, marks)
 
 
 def watched(table: pd.DataFrame, watch: TemperatureWatch) -> pd.Series:
@@ -157,12 +156,3 @@ def new_records(
         NewRecord(place(row.series, row.variable), row.year, row.mean, row.beaten, units.get(row.variable, CELSIUS))
         for row in records.itertuples()
     ]
-
-
-def _largest_move(old: pd.DataFrame, new: pd.DataFrame, year: int) -> list[TemperatureMove]:
-    this_year = new[(new.year == year) & (new.variable != "anomaly")]
-    both = this_year.merge(old, on=[*SERIES, "year"], suffixes=("", "_before"))
-    if both.empty:
-        return []
-    row = both.loc[(both["mean"] - both.mean_before).abs().idxmax()]
-    return [TemperatureMove(place(row.series, row.variable), year, row.mean_before, row["mean"], len(both) > 1)]

@@ -1,6 +1,8 @@
 """Small operations on arrays that have gaps. Time is the last axis unless a docstring says otherwise."""
 
 import numpy as np
+from numpy.typing import ArrayLike
+from scipy.linalg.lapack import dtbtrs
 
 from climops.core.periods import MONTHS_A_YEAR, calendar_month
 
@@ -43,6 +45,14 @@ def interpolated(table: np.ndarray, positions: np.ndarray) -> np.ndarray:
     flat = starts + below.astype(np.intp)  # much faster than indexing along an axis
     values = table.take(flat)
     return values + (table.take(flat + 1) - values) * (positions - below)
+
+
+def recurred(shocks: np.ndarray, memory: ArrayLike) -> np.ndarray:
+    """`x[t] = shocks[t] + Σ memory[k] x[t - 1 - k]`, from rest. SciPy's filter for this takes a second to import."""
+    length = shocks.shape[-1]
+    diagonals = np.tile(np.r_[1, -np.asarray(memory)][:, None], length)
+    solved, _ = dtbtrs(diagonals, shocks.reshape(-1, length).T, uplo="L")
+    return solved.T.reshape(shocks.shape)
 
 
 def split_years(monthly: np.ndarray) -> np.ndarray:

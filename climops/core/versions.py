@@ -29,7 +29,7 @@ def page_version() -> str:
 
 
 def _is_code(file: Path) -> bool:
-    return file.suffix in (".py", ".html", ".css")
+    return file.suffix in (".py", ".html", ".css", ".js")
 
 
 def _computes(file: Path) -> bool:

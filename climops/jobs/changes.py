@@ -13,6 +13,7 @@ from climops.jobs.baseline import LikeForLike, like_for_like
 from climops.jobs.make import ProductFiles, Workshop, last_published
 from climops.products import PRODUCTS
 from climops.settings import Settings
+from climops.sources import SOURCES
 from climops.store import releases
 from climops.store.home import Home
 
@@ -23,6 +24,7 @@ class Differences:
 
     events: list[Event] = field(default_factory=list)
     digest: list[Change] = field(default_factory=list)
+    new_data: list[str] = field(default_factory=list)
     behind: list[str] = field(default_factory=list)
     method: list[str] = field(default_factory=list)
     fired: dict[str, list[str]] = field(default_factory=dict)
@@ -43,6 +45,7 @@ def find(
             findings = replace(product.compare(comparison(new.folder, new.folder)), digest=())
         else:
             found.behind += _behind(home, old.record.provenance, new.record.provenance)
+            found.new_data += _new_data(old.record.provenance, new.record.provenance)
             if not product.raises_alerts:
                 continue
             pair = _comparable(workshop, old, new)
@@ -69,15 +72,24 @@ def _comparable(workshop: Workshop, old: ProductFiles, new: ProductFiles) -> Lik
         return LikeForLike(old if old.is_intact else new, new, [note])
 
 
-def _behind(home: Home, was: Provenance, now: Provenance) -> list[str]:
+def _changed_inputs(was: Provenance, now: Provenance) -> dict[str, tuple[SourceInput | None, SourceInput]]:
     before, after = (
         {source: seen for each in one.lineage for source, seen in each.inputs.items()} for one in (was, now)
     )
-    lines = [
-        _new_input(home, source, before.get(source), new)
-        for source, new in after.items()
-        if _data_of(new) != _data_of(before.get(source))
+    pairs = {source: (before.get(source), new) for source, new in after.items()}
+    return {source: (old, new) for source, (old, new) in pairs.items() if _data_of(old) != _data_of(new)}
+
+
+def _new_data(was: Provenance, now: Provenance) -> list[str]:
+    """In a few words, for a message."""
+    return [
+        SOURCES[source].title + (", by the operator's decision" if old and old.accepted != new.accepted else "")
+        for source, (old, new) in _changed_inputs(was, now).items()
     ]
+
+
+def _behind(home: Home, was: Provenance, now: Provenance) -> list[str]:
+    lines = [_new_input(home, source, *pair) for source, pair in _changed_inputs(was, now).items()]
     if now.first_year != was.first_year:
         lines.append(f"the decade now starts in {now.first_year}")
     return lines or [f"a change of method in {PRODUCTS[now.product].title.lower()}, with no new data"]

@@ -61,15 +61,16 @@ def publish(
             changes=Changes(
                 previous=previous.record.as_of if previous else None,
                 causes=message.causes(found.events),
-                digest=[change.line() for change in found.digest],
+                digest=message.largest_first(found.digest),
                 behind=found.behind,
                 method=found.method,
             ),
             verified=verify_earlier(home, products),
         )
         (folder / REPORT_FILE).write_text(page.placeholder(record), encoding="utf-8")
-        report = home.outlooks / record.id / REPORT_FILE
-        alert = message.compose(found.events, record, report, with_digest=settings.digest)
+        report = (settings.report_url or "").replace("{id}", record.id) or str(home.outlooks / "latest" / REPORT_FILE)
+        new_data = list(dict.fromkeys(found.new_data))
+        alert = message.compose(found.events, record, new_data, report, with_digest=settings.digest)
         outlooks.commit(home, Outlook(folder, record), alert)
     return True
 

@@ -16,6 +16,7 @@ from climops.core.outlook import Headline, ProductRecord, TrackRecord
 from climops.core.wording import TextTable
 from climops.models.model import AnyModel, CostlyModel, Fits
 from climops.models.request import Request
+from climops.report.explorer import Measure
 from climops.report.section import ProductView, Section
 from climops.settings import Settings
 from climops.store.notes import ScaleProposal
@@ -97,6 +98,10 @@ class Product(ABC, Generic[HeadlineT]):
     zero_can_move: bool = False
 
     @property
+    def main_file(self) -> str:
+        return f"{self.name}.csv"
+
+    @property
     def sources(self) -> tuple[str, ...]:
         return self.needs + self.uses
 
@@ -130,6 +135,15 @@ class Product(ABC, Generic[HeadlineT]):
     @abstractmethod
     def section(self, view: ProductView, headline: HeadlineT) -> Section:
         """Its part of the report, from its files alone."""
+
+    def yearly(self, folder: Path) -> pd.DataFrame | None:
+        """Its figures as `series,variable,year` and bands, for following them from one outlook to the next."""
+        return None
+
+    def measures(self, folder: Path, record: ProductRecord) -> Mapping[str, Measure]:
+        """How each variable of those is shown. By default it goes by its name, in the product's unit."""
+        rows = self.yearly(folder)
+        return {} if rows is None else {name: Measure(name, self.unit) for name in rows.variable.unique()}
 
     def beside(self, headline: HeadlineT, outlook: Mapping[str, Headline]) -> HeadlineT:
         """Its headline in an outlook with these, where another product may have the better answer to a question."""

@@ -3,30 +3,45 @@
 import html
 from collections.abc import Collection, Mapping, Sequence
 from datetime import date
+from typing import NamedTuple
+
+import pandas as pd
 
 from climops.core.outlook import RECORD_FILE, OutlookRecord
 from climops.core.periods import MONTHS_A_YEAR, Month
 from climops.core.source_state import TROUBLE
+from climops.report import track_record
+from climops.report.citations import PAPERS
 from climops.report.rendering import environment
 from climops.report.section import ProductView, Section
 
 
-def draw(
-    record: OutlookRecord,
-    sections: Sequence[tuple[ProductView, Section]],
-    titles: Mapping[str, str],
-    main_sources: Collection[str],
-) -> str:
+class Part(NamedTuple):
+    """One product's share of the page. `issues` are its figures in some outlooks, oldest first."""
+
+    view: ProductView
+    section: Section
+    issues: Sequence[pd.DataFrame]
+
+
+def draw(record: OutlookRecord, parts: Sequence[Part], titles: Mapping[str, str], main_sources: Collection[str]) -> str:
     """`titles` are those of all products, and `main_sources` are named on the first screen."""
-    ages = {name: age(source.newest, record.as_of) for name, source in record.sources.items() if source.newest}
-    template = environment().get_template("page.html")
-    return template.render(
-        **dict(record),
-        sections=sections,
-        titles=titles,
-        ages=ages,
-        main_sources=[source for name, source in record.sources.items() if name in main_sources and source.newest],
-        in_trouble=[source for source in record.sources.values() if source.state in TROUBLE],
+    sources = record.sources
+    changing = {name: source for name, source in sources.items() if source.newest and source.due}
+    return (
+        environment()
+        .get_template("page.html")
+        .render(
+            **dict(record),
+            sections=[(part.view, part.section) for part in parts],
+            outcomes={part.view.name: track_record.against_outcomes(part.view) for part in parts},
+            moves={part.view.title: track_record.between_outlooks(part.view, part.issues) for part in parts},
+            papers=PAPERS,
+            titles=titles,
+            ages={name: age(source.newest, record.as_of) for name, source in sources.items() if source.newest},
+            main_sources=[name for name in changing if name in main_sources],
+            in_trouble=[name for name, source in sources.items() if source.state in TROUBLE or source.held_back],
+        )
     )
 
 

@@ -12,6 +12,7 @@ from markupsafe import Markup
 from climops.core.csv_files import read_csv
 from climops.core.outlook import Outlook, ProductRecord
 from climops.models.model import AnyModel
+from climops.report.explorer import Measure
 from climops.report.rendering import render
 
 
@@ -43,6 +44,7 @@ class ProductView:
     title: str
     unit: str
     models: Mapping[str, AnyModel]
+    measures: Mapping[str, Measure]
 
     @property
     def record(self) -> ProductRecord:

@@ -117,6 +117,8 @@ class Settings(BaseSettings):
     groups: dict[GroupName, Annotated[tuple[CountryCode, ...], Field(min_length=1)]] = {}
     watches: tuple[Watch, ...] = ()
     default_watches: bool = True
+    report_url: Annotated[str, Field(pattern=r"^https?://\S+$", max_length=200)] | None = None
+    attach_report: bool = True
     digest: bool = False
     without_models: tuple[str, ...] = ()
     without_sources: tuple[str, ...] = ()

@@ -12,7 +12,7 @@ from climops.core.history import History
 from climops.core.outlook import Miss
 from climops.core.periods import Month, Step
 from climops.models.model import CheapModel, CostlyModel, Fits, ForecastT, Model, RequestT
-from climops.skill import misses, scores
+from climops.skill import misses, past, scores
 from climops.skill.blend import PUBLISHED, Plausible
 from climops.skill.ensemble import Anchor, Ensemble, assemble
 from climops.skill.ledger import Ledger
@@ -86,6 +86,7 @@ class Hindcast(Generic[RequestT, ForecastT]):
         sums: The `weighted_sums` of each origin in the track record.
         own_scores: Those of the same origins.
         misses: The worst of each of their years.
+        past: Some of their forecasts, with the outcomes.
         first_year_squares: By series, the summed squared errors of the first year ahead, for the blend and for the
             baseline.
     """
@@ -114,6 +115,7 @@ class Hindcast(Generic[RequestT, ForecastT]):
         self.own_scores: list[pd.DataFrame] = []
         self.sums: list[pd.DataFrame] = []
         self.misses: list[Miss] = []
+        self.past: list[pd.DataFrame] = []
         self.first_year_squares: dict[str, np.ndarray] = {}
 
     def ensembles(self, horizons: Horizons) -> Iterator[Ensemble[RequestT, ForecastT]]:
@@ -181,7 +183,7 @@ class Hindcast(Generic[RequestT, ForecastT]):
             spec, self.sample, self.priors, self.fits, without=self.without, keeps_score=self.keeps_score
         )
         list(teacher.ensembles({last: horizons[last]}))
-        self.ledger, self.sums, self.misses = teacher.ledger, teacher.sums, teacher.misses
+        self.ledger, self.sums, self.misses, self.past = teacher.ledger, teacher.sums, teacher.misses, teacher.past
 
     def _is_past(self, origin: Month) -> bool:
         """Only a past origin has delays. At the end of the history, whatever is at hand has come out."""
@@ -215,6 +217,7 @@ class Hindcast(Generic[RequestT, ForecastT]):
             self.sums.append(self.score(ensemble.request, issued))
             if step is Step.YEAR:
                 self.misses += misses.of_origin(ensemble.request, issued[PUBLISHED], observed)
+                self.past.append(past.of_origin(ensemble.request, issued[PUBLISHED], observed))
             if self.spec.own_scores and self.whole:
                 self.own_scores.append(self.spec.own_scores(ensemble, self.whole))
             for name in issued.keys() & {PUBLISHED, self.spec.baseline}:

@@ -42,3 +42,10 @@ def unsent_count(home: Home) -> int:
 def note_attempt(home: Home, delivery: Delivery, *, sent: bool) -> None:
     query = "UPDATE deliveries SET attempts = attempts + 1, sent = ? WHERE alert = ? AND channel = ?"
     home.rows(query, now() if sent else None, delivery.alert.id, delivery.channel)
+
+
+def every(home: Home) -> list[tuple[str | None, str, str, bool]]:
+    """Each alert's outlook, time and title, and whether a channel is still owed it. Oldest first."""
+    owed = {delivery.alert.id for delivery in unsent(home)}
+    rows = home.rows("SELECT * FROM alerts ORDER BY seq")
+    return [(row["outlook"], row["at"], row["title"], row["id"] in owed) for row in rows]

@@ -3,9 +3,8 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy.signal import lfilter
 
-from climops.core.arrays import last_index
+from climops.core.arrays import last_index, recurred
 from climops.core.history import History
 from climops.core.periods import MONTHS_A_YEAR
 
@@ -29,7 +28,7 @@ class EnsoPath(NamedTuple):
 def lagged(values: np.ndarray, months: float) -> np.ndarray:
     """The slow response to monthly values: `y[t] = k y[t-1] + (1 - k) x[t]`, with `k = exp(-1 / months)`."""
     kept = np.exp(-1 / months)
-    return lfilter([1 - kept], [1, -kept], values)
+    return recurred((1 - kept) * values, [kept])
 
 
 def enso_path(history: History, months: range) -> EnsoPath:

@@ -12,9 +12,8 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from scipy.signal import lfilter
 
-from climops.core.arrays import annual_means, last_index
+from climops.core.arrays import annual_means, last_index, recurred
 from climops.core.forecast import Forecast
 from climops.core.history import History
 from climops.core.periods import Step, mid_years
@@ -120,11 +119,10 @@ def persist(residual: np.ndarray, first: int) -> tuple[np.ndarray, np.ndarray]:
     months_open = len(residual) - now - 1
     past = np.nan_to_num(residual[first : now + 1])
     memory, *_ = np.linalg.lstsq(np.column_stack([past[2:-1], past[1:-2], past[:-3]]), past[3:])
-    recursion = np.r_[1, -memory]
-    shocks = lfilter(recursion, [1], past)
-    path = np.r_[np.zeros(first), lfilter([1], recursion, np.r_[shocks, np.zeros(months_open)])]
+    shocks = np.convolve(past, np.r_[1, -memory])[: len(past)]
+    path = np.r_[np.zeros(first), recurred(np.r_[shocks, np.zeros(months_open)], memory)]
 
-    echoes = np.pad(lfilter([1], recursion, np.eye(months_open)), ((0, 0), (now + 1, 0)))  # [shock, month]
+    echoes = np.pad(recurred(np.eye(months_open), memory), ((0, 0), (now + 1, 0)))  # [shock, month]
     variance = (annual_means(echoes) ** 2).sum(axis=0)
     return path, variance / variance[-1]
 

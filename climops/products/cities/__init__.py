@@ -1,6 +1,8 @@
 """Each city's annual mean of daily mean, minimum and maximum temperature."""
 
+from collections.abc import Mapping
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -9,6 +11,7 @@ from climops.alerts.events import Comparison, Findings
 from climops.alerts.watches import compare_temperatures
 from climops.core.forecast import Forecast
 from climops.core.history import History
+from climops.core.outlook import ProductRecord
 from climops.core.wording import listed
 from climops.models.request import AnnualRequest
 from climops.products.cities import overview, section, variables, warming_levels
@@ -24,6 +27,7 @@ from climops.products.shared.annual import (
     whole_record,
 )
 from climops.products.shared.saved import SavedForecast
+from climops.report.explorer import Measure
 from climops.report.section import ProductView, Section
 from climops.skill.ensemble import Ensemble
 from climops.skill.hindcast import Hindcast
@@ -83,14 +87,17 @@ class Cities(AnnualProduct[CitiesHeadline]):
         notes += portfolios.write(run, self.name, keys, record, worlds)
         return CitiesHeadline(count=keys.series.nunique(), notes=notes)
 
+    def measures(self, folder: Path, record: ProductRecord) -> Mapping[str, Measure]:
+        return section.MEASURES
+
     def section(self, view: ProductView, headline: CitiesHeadline) -> Section:
-        return section.draw(view, headline)
+        return section.draw(view)
 
     def summary(self, headline: CitiesHeadline, decade: range) -> list[str]:
         return [f"Cities forecast: {headline.count}"]
 
     def compare(self, comparison: Comparison) -> Findings:
-        findings = compare_temperatures(comparison, self.title, self.main_file, ODDS_FILE)
+        findings = compare_temperatures(comparison, self.main_file, ODDS_FILE)
         old, new = comparison.tables(OVERVIEW_FILE)
         if dropped := sorted(set(old.series) - set(new.series)):
             return replace(

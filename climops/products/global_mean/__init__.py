@@ -10,7 +10,7 @@ from climops.alerts.events import Comparison, Findings
 from climops.alerts.watches import compare_temperatures
 from climops.core.forecast import BANDS, Forecast
 from climops.core.joint import globe_shocks
-from climops.core.outlook import Headline
+from climops.core.outlook import Headline, ProductRecord
 from climops.core.wording import percent
 from climops.models.papers.bilstm import BILSTM, CENTURY
 from climops.models.request import AnnualRequest
@@ -21,6 +21,7 @@ from climops.products.product import ProductRun
 from climops.products.shared import odds, trajectories
 from climops.products.shared.annual import AnnualProduct, forecast_rows, whole_record
 from climops.products.shared.saved import SavedForecast
+from climops.report.explorer import Measure
 from climops.report.section import ProductView, Section
 from climops.settings import Settings
 from climops.settings.watches import ThresholdWatch
@@ -88,6 +89,9 @@ class GlobalMean(AnnualProduct[GlobalHeadline]):
             century=_century(run, offset),
         )
 
+    def measures(self, folder: Path, record: ProductRecord) -> Mapping[str, Measure]:
+        return section.MEASURES
+
     def section(self, view: ProductView, headline: GlobalHeadline) -> Section:
         return section.draw(view, headline)
 
@@ -106,7 +110,7 @@ class GlobalMean(AnnualProduct[GlobalHeadline]):
         ]
 
     def compare(self, comparison: Comparison) -> Findings:
-        return compare_temperatures(comparison, self.title, self.main_file, ODDS_FILE)
+        return compare_temperatures(comparison, self.main_file, ODDS_FILE)
 
     def verified_rows(self, folder: Path) -> pd.DataFrame:
         return super().verified_rows(folder).query("variable == 'anomaly'")

@@ -1,12 +1,13 @@
 """Monthly temperature maps, from the first unobserved month to the end of the decade."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 import pandas as pd
 
 from climops.core.csv_files import read_csv
 from climops.core.errors import ClimopsError
+from climops.core.outlook import ProductRecord
 from climops.models.cells import SampleForecast
 from climops.models.request import GridRequest
 from climops.products.grid import hindcast_file, outlook_files, section
@@ -15,6 +16,7 @@ from climops.products.grid.headline import GridHeadline
 from climops.products.grid.spec import SPEC
 from climops.products.product import ProductRun
 from climops.products.shared.blended import BlendedProduct, HindcastRun
+from climops.report.explorer import Measure
 from climops.report.section import ProductView, Section
 from climops.settings import Settings
 from climops.skill.hindcast import Hindcast
@@ -24,6 +26,7 @@ class GridMaps(BlendedProduct[GridHeadline, GridRequest, SampleForecast]):
     name = "grid"
     title = "Grid"
     headline_type = GridHeadline
+    main_file = outlook_files.REGIONS_FILE
     spec = SPEC
     needs = ("grid", "gistemp")
     uses = ("co2", "enso")
@@ -46,8 +49,14 @@ class GridMaps(BlendedProduct[GridHeadline, GridRequest, SampleForecast]):
     def write_hindcast(self, run: HindcastRun[GridRequest, SampleForecast]) -> Iterator[pd.DataFrame]:
         return hindcast_file.write(run)
 
+    def yearly(self, folder: Path) -> pd.DataFrame:
+        return read_csv(folder / self.main_file)
+
+    def measures(self, folder: Path, record: ProductRecord) -> Mapping[str, Measure]:
+        return section.MEASURES
+
     def section(self, view: ProductView, headline: GridHeadline) -> Section:
         return section.draw(view, headline)
 
     def verified_rows(self, folder: Path) -> pd.DataFrame:
-        return read_csv(folder / outlook_files.REGIONS_FILE)
+        return self.yearly(folder)

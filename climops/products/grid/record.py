@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtri
 
+from climops.core.arrays import window
 from climops.core.periods import Step
 from climops.models.cells import Normal, SampleForecast
 from climops.models.request import GridRequest
@@ -30,7 +31,7 @@ def cases(ensemble: Ensemble[GridRequest, SampleForecast], whole: GridRequest) -
     regional = Sums.of(areas.areas, outcomes).means()
 
     def rows(kind: str, series: object, forecast: Years, came: np.ndarray, span: range) -> pd.DataFrame:
-        mean, outcome = forecast.mean(span), came[:, span.start - years.start : span.stop - years.start].mean(axis=1)
+        mean, outcome = forecast.mean(span), window(came, years.start, span).mean(axis=1)
         values = (kind, series, request.origin.year, span[-1], outcome, mean.centre - outcome, *mean[1:])
         return pd.DataFrame(dict(zip(COLUMNS, values, strict=True)))
 

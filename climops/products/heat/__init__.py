@@ -1,5 +1,6 @@
 """Each city's heat days, degree days and seasons, year by year."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import cast
@@ -15,6 +16,7 @@ from climops.core.forecast import Forecast
 from climops.core.history import History
 from climops.core.indices import HOT_DAYS
 from climops.core.joint import Worlds
+from climops.core.outlook import ProductRecord
 from climops.models.heat_request import HeatRequest
 from climops.models.request import AnnualRequest
 from climops.products.cities import Cities
@@ -26,6 +28,7 @@ from climops.products.heat.spec import SPEC
 from climops.products.product import LacksDataError, ProductRun
 from climops.products.shared import odds, portfolios, trajectories
 from climops.products.shared.annual import MIN_YEARS, AnnualProduct, forecast_rows, whole_record
+from climops.report.explorer import Measure
 from climops.report.section import ProductView, Section
 from climops.settings.watches import TemperatureWatch
 from climops.skill.ensemble import Ensemble
@@ -96,8 +99,11 @@ class Heat(AnnualProduct[HeatHeadline, HeatRequest]):
             ],
         )
 
+    def measures(self, folder: Path, record: ProductRecord) -> Mapping[str, Measure]:
+        return section.measures(folder)
+
     def section(self, view: ProductView, headline: HeatHeadline) -> Section:
-        return section.draw(view, headline)
+        return section.draw(view)
 
     def summary(self, headline: HeatHeadline, decade: range) -> list[str]:
         seasons_alone = headline.count - headline.with_days
@@ -108,9 +114,7 @@ class Heat(AnnualProduct[HeatHeadline, HeatRequest]):
         if not any(watch.variable in indices for watch in comparison.settings.watches_of(TemperatureWatch)):
             return Findings()
         units = {name: index.unit for name, index in indices.items()}
-        findings = compare_temperatures(
-            comparison, self.title, self.main_file, ODDS_FILE, units, _redefined(comparison)
-        )
+        findings = compare_temperatures(comparison, self.main_file, ODDS_FILE, units, _redefined(comparison))
         return replace(findings, digest=())  # the largest move among many units would mean nothing
 
     def verified_rows(self, folder: Path) -> pd.DataFrame:

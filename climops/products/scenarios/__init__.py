@@ -1,9 +1,14 @@
 """Warming to 2100 under the IPCC's scenarios and on the path that emissions are on. None of it is a forecast."""
 
+from collections.abc import Mapping
+from pathlib import Path
+
 import pandas as pd
 
 from climops.alerts.events import Comparison, Findings
+from climops.core.csv_files import read_csv
 from climops.core.forecast import BANDS
+from climops.core.outlook import ProductRecord
 from climops.core.ssps import CURRENT, LAST_SCENARIO_YEAR, SSPS
 from climops.products.global_mean.headline import Bands
 from climops.products.global_mean.warming import LIMITS, crossing, long_term
@@ -12,6 +17,7 @@ from climops.products.scenarios import cities, events, policy, section, tables
 from climops.products.scenarios.headline import Scenario, ScenariosHeadline
 from climops.products.scenarios.projection import Projection
 from climops.products.shared.saved import SavedForecast
+from climops.report.explorer import Measure
 from climops.report.section import ProductView, Section
 from climops.settings.watches import PassedByWatch
 from climops.sources.providers.fair.calibration import Calibration
@@ -59,6 +65,14 @@ class Scenarios(Product[ScenariosHeadline]):
             for scenario, by_year in world.items()
         }
         return Made(ScenariosHeadline(crossings=scenarios[CURRENT].crossings, scenarios=scenarios))
+
+    def yearly(self, folder: Path) -> pd.DataFrame:
+        """The world's, with each scenario as a variable."""
+        rows = read_csv(folder / self.main_file).query("variable == 'warming'")
+        return rows.assign(variable=rows.scenario, kind="scenario")
+
+    def measures(self, folder: Path, record: ProductRecord) -> Mapping[str, Measure]:
+        return section.MEASURES
 
     def section(self, view: ProductView, headline: ScenariosHeadline) -> Section:
         return section.draw(view, headline)

@@ -29,14 +29,14 @@ class LimitInSight(Event):
     @classmethod
     def headline(cls, events: Sequence[Self]) -> str:
         watch = events[0].watch
-        return f"odds of passing {watch.above:g} °C by {watch.year} are {percent(events[0].odds)}"
+        return f"Global warming: odds of passing {watch.above:g} °C by {watch.year} are {percent(events[0].odds)}"
 
     def line(self) -> str:
         watch, odds = self.watch, percent(self.odds)
         change = (
             f"are already over {percent(watch.odds)} ({odds})"
             if self.old_odds is None
-            else f"{percent(self.old_odds)} -> {odds}"
+            else f"went from {percent(self.old_odds)} to {odds}"
         )
         event = f"the 20-year mean passes {watch.above:g} °C by {watch.year}"
         return f"{SCENARIOS[watch.scenario]}: odds that {event} {change}"
@@ -48,7 +48,9 @@ class CenturyMove(Change):
     median: float
 
     def line(self) -> str:
-        return f"Warming in {LAST_SCENARIO_YEAR} on the current path: {self.old_median:.2f} -> {self.median:.2f} °C"
+        return (
+            f"Warming in {LAST_SCENARIO_YEAR} on the current path: from {self.old_median:.2f} to {self.median:.2f} °C"
+        )
 
 
 def compare(comparison: Comparison) -> Findings:

@@ -8,12 +8,14 @@ import pandas as pd
 from climops.core.forecast import BANDS, QUANTILES
 from climops.core.periods import decade_from
 from climops.core.ssps import SSPS
-from climops.products.scenarios import section, tables
+from climops.products.global_mean.section import WARMING
+from climops.products.scenarios import tables
 from climops.products.scenarios.projection import Projection
 from climops.report.fan import fan
 from climops.report.rendering import render
 from climops.report.section import rows_of
 
+BASELINE = "The baseline's median"
 RANGE = ["q05", "q50", "q95"]
 COLUMNS = [f"{name}_{level}" for name in ("warming", "baseline_warming", "change") for level in RANGE]
 
@@ -46,8 +48,10 @@ def page(rows: pd.DataFrame, tonnes: pd.DataFrame, projection: Projection | None
     series, charts = rows.series.iloc[0], []
     if projection and rows.warming_q50.notna().any():
         known = _beside_the_past(rows.dropna(subset="warming_q50"), "warming", projection.current, decade)
-        charts.append(fan(known, "Global warming", "°C above 1850–1900", lines=section.LIMIT_LINES))
-    charts.append(fan(_beside_the_past(rows, "mt", tonnes, decade), f"{series}: CO2 from energy", "Mt a year"))
+        charts.append(fan(known, "Global warming", "°C above 1850–1900", lines=WARMING.lines, beside=BASELINE))
+    charts.append(
+        fan(_beside_the_past(rows, "mt", tonnes, decade), f"{series}: CO2 from energy", "Mt a year", beside=BASELINE)
+    )
     return render(
         Path(__file__).with_suffix(".html"),
         series=series,
@@ -65,7 +69,7 @@ def _beside_the_past(rows: pd.DataFrame, name: str, paths: pd.DataFrame, decade:
     past = past.assign(kind=np.where(past.q05 == past.q95, "observed", "estimated"))
     future = rows[["year"]].assign(
         kind=np.where(rows.year.isin(decade), "forecast", "scenario"),
-        baseline=rows[f"baseline_{name}_q50"],
+        beside=rows[f"baseline_{name}_q50"],
         **{level: rows[f"{name}_{level}"] for level in RANGE},
     )
-    return pd.concat([past, future])[["year", "kind", *QUANTILES, "baseline"]]
+    return pd.concat([past, future])[["year", "kind", *QUANTILES, "beside"]]

@@ -27,10 +27,6 @@ AnnualT = TypeVar("AnnualT", bound=AnnualRequest, default=AnnualRequest)
 class AnnualProduct(BlendedProduct[HeadlineT, AnnualT, Forecast]):
     """Its outlook and its hindcasts have the same columns, which `table` decides."""
 
-    @property
-    def main_file(self) -> str:
-        return f"{self.name}.csv"
-
     def table(self, request: AnnualRequest, forecast: Forecast) -> pd.DataFrame:
         """A forecast as rows."""
         return forecast_rows(request.keys, forecast)
@@ -70,6 +66,9 @@ class AnnualProduct(BlendedProduct[HeadlineT, AnnualT, Forecast]):
             rows = labelled(_with_origin(pd.concat(tables), ensemble.request.origin), simulated=run.simulated)
             with path.with_stem(path.stem + suffix).open("a", encoding="utf-8") as stream:
                 write_csv(rows, stream, header=not stream.tell())
+
+    def yearly(self, folder: Path) -> pd.DataFrame:
+        return read_csv(folder / self.main_file)
 
     def verified_rows(self, folder: Path) -> pd.DataFrame:
         return read_csv(folder / self.main_file)

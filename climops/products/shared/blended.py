@@ -104,6 +104,8 @@ class BlendedProduct(Product[HeadlineT], Generic[HeadlineT, RequestT, ForecastT]
         by_lead = scores.summarise(sums, ["group", "model", "lead"], baseline=baseline)
         by_model = scores.summarise(sums[sums.lead <= DECADE_YEARS], ["group", "model"], baseline=baseline)
         run.write(f"{self.name}_skill.csv", by_lead)
+        if hindcast.past:
+            run.write(f"{self.name}_past.csv", pd.concat(hindcast.past))
         return TrackRecord(
             baseline=baseline,
             origins=(sums.origin.min(), sums.origin.max()),

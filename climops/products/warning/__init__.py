@@ -1,5 +1,6 @@
 """The emissions-growth warning level of the world, each country, and groups of countries."""
 
+from collections.abc import Mapping
 from pathlib import Path
 
 import numpy as np
@@ -8,6 +9,7 @@ import pandas as pd
 from climops.alerts.events import Comparison, Findings
 from climops.core.forecast import Forecast
 from climops.core.history import History
+from climops.core.outlook import ProductRecord
 from climops.core.periods import decade_from
 from climops.core.wording import TextTable
 from climops.models.papers import bilstm_svm_rf
@@ -20,6 +22,7 @@ from climops.products.warning.changes import changes_of
 from climops.products.warning.drivers import drivers
 from climops.products.warning.headline import SpanLevel, WarningHeadline, YearLevel
 from climops.products.warning.paths import Paths, to_save
+from climops.report.explorer import Measure
 from climops.report.section import ProductView, Section
 from climops.skill.blend import PUBLISHED
 from climops.skill.ensemble import Ensemble
@@ -87,6 +90,12 @@ class WarningLevels(AnnualProduct[WarningHeadline]):
             countries=len(forecast_for - {"World", *run.history.groups}),
             notes=notes,
         )
+
+    def yearly(self, folder: Path) -> pd.DataFrame:
+        return super().yearly(folder).assign(variable="growth")
+
+    def measures(self, folder: Path, record: ProductRecord) -> Mapping[str, Measure]:
+        return section.measures(record.provenance.scale)
 
     def section(self, view: ProductView, headline: WarningHeadline) -> Section:
         return section.draw(view, headline)

@@ -9,6 +9,7 @@ from climops.alerts.events import Change, Comparison, side_by_side
 from climops.core.wording import percent, year_spans
 from climops.products.warning.tables import LEVELS_FILE, SPANS_FILE
 from climops.settings import Settings
+from climops.sources.providers.cities.places import country_names
 
 
 @dataclass(frozen=True)
@@ -35,10 +36,9 @@ class Level:
         return self.p_high if level == 3 else 1 - self.p_low
 
     def meaning(self) -> str:
-        odds = "/".join(percent(round(each, 5)) for each in (self.p_low, 1 - self.p_low - self.p_high, self.p_high))
         return (
-            f"Growth {self.growth:+z.1%} a year; odds of levels 1/2/3 {odds}, "
-            f"of falling {percent(self.p_falling)}, of having peaked {percent(self.p_peaked)}"
+            f"CO2 growth is {self.growth:+z.1%} a year. The odds that emissions fall are {percent(self.p_falling)}, "
+            f"and that they have peaked {percent(self.p_peaked)}"
         )
 
 
@@ -61,18 +61,29 @@ class LevelChange(Change):
         return len(self.new.years) > 1
 
     @property
+    def size(self) -> float:
+        """The world comes before countries."""
+        return (
+            abs(self.new.p_low - self.old.p_low) + abs(self.new.p_high - self.old.p_high) + 2 * (self.series == "World")
+        )
+
+    @property
+    def place(self) -> str:
+        return country_names().get(self.series, self.series)
+
+    @property
     def label(self) -> str:
         remarks = []
         if self.is_past:
             remarks.append(f"past, {self.kind}")
         if self.old.years != self.new.years:
             remarks.append(f"new to the decade, against {year_spans(self.old.years)}")
-        name = f"{self.series} {year_spans(self.new.years)}"
+        name = f"{self.place} {year_spans(self.new.years)}"
         return f"{name} ({'; '.join(remarks)})" if remarks else name
 
     @property
     def step(self) -> str:
-        return f"{self.label}: level {self.old.level} -> {self.new.level}"
+        return f"{self.label}: level {self.old.level} to {self.new.level}"
 
     def line(self) -> str:
         return f"{self.step}. {self.new.meaning()}"

@@ -43,18 +43,31 @@ class LevelRise(Event):
     def subject(self) -> tuple[str, str]:
         return self.change.series, self.heading
 
+    @property
+    def size(self) -> float:
+        return self.change.size
+
     @classmethod
     def headline(cls, events: Sequence[Self]) -> str:
         first = events[0].change
         up = "marginally up" if all(event.is_marginal for event in events) else "up"
         years = _when([event.change for event in events])
-        return f"{first.series} warning level {up} for {'past ' if first.is_past else ''}{years}"
+        now = f"now {first.new.level}, at {first.new.growth:+z.1%} a year"
+        return f"{first.place} warning level {up} for {'past ' if first.is_past else ''}{years}: {now}"
+
+    def meaning(self) -> str:
+        change = self.change
+        whose = "The world's CO2 emissions" if change.series == "World" else f"The CO2 emissions of {change.place}"
+        past = "grew" if change.kind == "observed" else "seem to have grown"
+        verb = past if change.is_past else "look set to grow"
+        small = " The change is small, but it crosses a boundary." if self.is_marginal else ""
+        return f"{whose} {verb} faster in {year_spans(change.new.years)} than the last outlook had it.{small}"
 
     def line(self) -> str:
         level = "3" if self.change.new.level == 3 else "2 or more"
         before, now = map(percent, self.odds)
-        remark = "; a marginal rise" if self.is_marginal else ""
-        return f"{self.change.step}; odds of level {level} {before} -> {now}{remark}. {self.change.new.meaning()}"
+        odds = f"odds of level {level} went from {before} to {now}{'; a marginal rise' if self.is_marginal else ''}"
+        return f"{self.change.step}; {odds}. {self.change.new.meaning()}"
 
 
 @dataclass(frozen=True)
@@ -67,13 +80,25 @@ class Level3Jump(Event):
     def heading(self) -> str:
         return "Odds of level 3"
 
+    @property
+    def subject(self) -> str:
+        return self.change.series
+
+    @property
+    def size(self) -> float:
+        return self.change.size
+
     @classmethod
     def headline(cls, events: Sequence[Self]) -> str:
-        return f"odds of level 3 up sharply for {_when([event.change for event in events])}"
+        first, years = events[0].change, _when([event.change for event in events])
+        return f"{first.place}: odds of level 3 up sharply for {years}, to {percent(first.new.p_high)}"
+
+    def meaning(self) -> str:
+        return "The warning level stands, but very fast growth of CO2 emissions has become more likely."
 
     def line(self) -> str:
         old, new = self.change.old, self.change.new
-        odds = f"{percent(old.p_high)} -> {percent(new.p_high)}"
+        odds = f"went from {percent(old.p_high)} to {percent(new.p_high)}"
         return f"{self.change.label}: still level {new.level}, but odds of level 3 {odds}. {new.meaning()}"
 
 
