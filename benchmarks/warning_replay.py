@@ -62,7 +62,7 @@ def world(folder: Path, day: date) -> pd.DataFrame:
 def rises(causes: dict[str, list[str]], day: date) -> pd.DataFrame:
     """As the alert words them. A year that is already observed is news, but no forecast."""
     lines = pd.Series([line for lines in causes.values() for line in lines if "observed)" not in line], dtype=str)
-    found = lines.str.extract(r"^World (?P<first>\d{4})-?(?P<last>\d{4})?.*?: level \d -> (?P<level>\d)")
+    found = lines.str.extract(r"^World (?P<first>\d{4})-?(?P<last>\d{4})?.*?: level \d to (?P<level>\d)")
     return found.fillna({"last": found["first"]}).dropna().astype(int).assign(issued=day)
 
 

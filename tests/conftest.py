@@ -24,8 +24,10 @@ from climops import sample  # noqa: E402
 from climops.core.hashing import file_hash  # noqa: E402
 from climops.jobs import ingest  # noqa: E402
 from climops.jobs.run import run  # noqa: E402
+from climops.products import PRODUCTS  # noqa: E402
 from climops.sources.providers import fair  # noqa: E402
 from climops.sources.providers.fair.calibration import Calibration  # noqa: E402
+from climops.sources.validation import gate  # noqa: E402
 from climops.store.home import Home  # noqa: E402
 from tests.helpers import TODAY, changed, read, settings_for  # noqa: E402
 from tests.providers import Providers  # noqa: E402
@@ -55,6 +57,40 @@ def templates_compiled_once(tmp_path_factory):
 
     cache = jinja2.FileSystemBytecodeCache(str(tmp_path_factory.mktemp("templates")))
     view.Environment = partial(view.Environment, bytecode_cache=cache)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def short_hindcasts():
+    """Most of a small run is its hindcast, so that starts late. This gives back what the specs really say."""
+    specs = [vars(product.spec) for product in PRODUCTS.values() if product.models]
+    real = [dict(spec) for spec in specs]
+    for spec in specs:
+        spec.update(first_year=2008, scored_from=2008)
+    return list(zip(specs, real, strict=True))
+
+
+@pytest.fixture(scope="module")
+def whole_hindcasts(short_hindcasts):
+    with pytest.MonkeyPatch.context() as patch:
+        for spec, real in short_hindcasts:
+            for name, value in real.items():
+                patch.setitem(spec, name, value)
+        yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def each_batch_judged_once():
+    """Great Expectations takes half a second over a release, and most tests have the same ones."""
+    judge, verdicts = gate._failed_rules, {}
+
+    def remembering(source, batch, *others):
+        key = source.name, batch.to_csv()
+        if key not in verdicts:
+            verdicts[key] = judge(source, batch, *others)
+        return verdicts[key]
+
+    gate._failed_rules = remembering
+    return verdicts
 
 
 @pytest.fixture(scope="session")

@@ -1,5 +1,7 @@
 """An alert means that the world changed, and it is not lost."""
 
+import base64
+import re
 import shutil
 from contextlib import closing
 from datetime import date
@@ -31,7 +33,7 @@ def test_a_rise_sends_one_message_that_leads_with_the_spans(cycle, folder, recei
         < body.index("past years")
         < body.index("(past, observed)")
     )
-    assert "XAA 2020" in body and "XAB" not in body and "eia release" in body and "INTL.zip" in body and "% -> " in body
+    assert "XAA 2020" in body and "XAB" not in body and "New data: Emissions" in body and "INTL.zip" not in body
 
 
 def test_a_fall_is_silent_and_its_return_is_not(cycle, folder, world, receiver):
@@ -115,7 +117,7 @@ def test_temperature_watches_and_the_digest(settings, folder, receiver):
     )
     watching = changed(settings, watches=[{"event": "year_above", "above": level}], default_watches=False)
     assert run(watching, folder=folder, only=["global"], as_of=date(2019, 11, 1)).sent == 1
-    assert f"2019: odds of a year above {level:g} °C 5% -> " in receiver.messages[0]["message"]
+    assert f"2019: odds of a year above {level:g} °C went from 5% to " in receiver.messages[0]["message"]
     assert run(changed(watching, digest=True), folder=folder, only=["global"], as_of=date(2019, 12, 1)).sent == 1
     assert "What changed" in receiver.messages[1]["message"] and "2019: odds" not in receiver.messages[1]["message"]
 
@@ -134,3 +136,25 @@ def test_a_failing_job_alerts_once_and_only_success_beats(settings, receiver, pr
         watchdog.report(beating, "climops-run", failure)
     assert receiver.titles == ["climops: climops-run failed", "climops: climops-run works again"]
     assert len(providers.asked("/beat")) == 2
+
+
+def test_a_message_is_for_a_phone_and_links_to_the_report_and_carries_it(cycle, folder, receiver):
+    boom(folder / "eia/INTL.zip", 2010)
+    result = cycle(countries=["XAA", "XAB"], report_url="https://example.org/{id}/report.html")
+    (message,) = receiver.messages
+    title, body = message["title"], message["message"]
+    assert re.fullmatch(r"climops: World warning level up for .*: now 3, at \+\d\.\d% a year, and \d+ more", title)
+    assert body.startswith("The world's CO2 emissions look set to grow faster") and len(title + body) <= 1000
+    left_out = sum(map(len, result.outlook.record.changes.causes.values())) - body.count("\n- ")
+    assert f"The report has {left_out} more." in body and f"https://example.org/{result.outlook.record.id}/" in body
+    assert base64.b64decode(message["attachments"][0]["base64"]) == result.outlook.report.read_bytes()
+
+
+def test_a_digest_leads_with_a_final_temperature_and_the_largest_moves(settings, folder, receiver):
+    digesting = changed(settings, digest=True, default_watches=False, attach_report=False)
+    for day in (date(2018, 6, 2), date(2019, 1, 20)):
+        run(digesting, folder=folder, only=["global", "cities"], as_of=day)
+    final = latest(settings, "global.csv").query("variable == 'warming' and year == 2018").q50.item()
+    (message,) = receiver.messages
+    assert message["title"].startswith(f"climops: Final for 2018: Global warming {final:.2f} °C (forecast ")
+    assert re.search(r"odds of .* went from \d+% to \d+%", message["message"]) and not message["attachments"]

@@ -29,6 +29,7 @@ def test_the_manuals_commands_with_planted_secrets(tmp_path, providers, receiver
         "CLIMOPS_CITIES": '["Lisbon"]',
         "CLIMOPS_ERA5_FIRST_YEAR": str(date.today().year - 23),
         "CLIMOPS_GRID_DEGREES": "30",
+        "CLIMOPS_WITHOUT_SOURCES": '["gcb", "weo", "carbon_monitor", "berkeley", "prodes", "fair"]',  # to be quick
     }
     providers.eia.page = 5000
     blocks = "\n".join(re.findall(r"```sh\n(.*?)```", manual, re.DOTALL))
@@ -72,5 +73,7 @@ def test_mistakes_get_one_line_and_a_failing_status(tmp_path, folder):
 
 
 def test_help_and_status_load_no_heavy_library():
-    code = "import sys, flows.cli, climops.jobs.status; print({'numpy', 'pandas', 'prefect'} & set(sys.modules))"
+    code = (
+        "import sys, climops, flows.cli, climops.jobs.status; print({'numpy', 'pandas', 'prefect'} & set(sys.modules))"
+    )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"

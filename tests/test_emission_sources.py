@@ -132,9 +132,7 @@ def test_a_new_edition_raises_the_sustained_level_once_and_leads_the_alert(cycle
     cycle(), cycle()
     (message,) = receiver.messages
     assert message["title"].startswith("climops: World warning level up for the mean of 2020-2024")
-    assert re.search(
-        r"World 2020-2024: level 1 -> 2; .*Growth \+\d.*levels 1/2/3 .*falling .*peaked", message["message"]
-    )
+    assert re.search(r"World 2020-2024: level 1 to 2; odds of .*growth is \+\d.*fall .*peaked", message["message"])
 
 
 def test_the_first_arrival_of_a_source_is_a_change_of_method(settings, folder, receiver):
@@ -165,7 +163,7 @@ def test_months_of_the_running_year_move_its_level_and_alert(settings, receiver,
     run(settings, folder=folder, only=["warning"], as_of=day)
     after = world_rows(settings)
     assert before.level[2019] < after.level[2019] == 3 and after.q50[2020] == before.q50[2020]
-    assert f"World 2019: level {before.level[2019]} -> 3" in receiver.messages[0]["message"]
+    assert f"World 2019: level {before.level[2019]} to 3" in receiver.messages[0]["message"]
 
 
 def test_gcb_clears_the_countries_that_it_confirms_when_the_worlds_figure_is_wrong(update, settings, folder):

@@ -60,7 +60,7 @@ def test_a_default_run_and_a_second_that_downloads_nothing(keys, live, providers
         assert grid["mean"].standard_name == ("air_temperature" if keys else "air_temperature_anomaly")
         assert keys or 0 < grid["mean"].mean() < 1.5
     page = first.outlook.report.read_text()
-    assert ("This grid holds anomalies" in page) != bool(keys) and "Odds that the temperature in" in page
+    assert ("This grid holds anomalies" in page) != bool(keys) and 'class="atlas"' in page
     cities = latest(settings, "cities_decade.csv").set_index(["series", "variable"])
     assert tuple(cities.loc[("Tokyo", "tmean"), ["provider", "lat", "lon"]]) == (
         "ERA5 (CDS)" if keys else "ERA5 (Open-Meteo)",

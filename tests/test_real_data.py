@@ -28,6 +28,8 @@ from climops.store import releases
 from climops.store.home import Home
 from tests.helpers import changed, latest, read, state, value
 
+pytestmark = pytest.mark.usefixtures("whole_hindcasts")
+
 
 def test_the_whole_cycle(shared, settings):
     result = run(changed(settings, without_models=[]), folder=shared / "latest", as_of=date(2027, 1, 2))

@@ -78,7 +78,7 @@ def test_a_watch_fires_once_when_emissions_bring_a_limit_nearer(own, world_now, 
     folder = tmp_path / "inputs"
     boom(shutil.copytree(world_now / "eia", folder / "eia") / "INTL.zip", YEAR - 5)
     assert [run(watching, folder=folder, only=ONLY).sent for _ in range(2)] == [1, 0]
-    assert f"passes 2 °C by {year} {odds[year]:.0%} -> " in receiver.messages[1]["message"]
+    assert f"passes 2 °C by {year} went from {odds[year]:.0%} to " in receiver.messages[1]["message"]
     assert set(operate.rebuild(watching, "latest", tmp_path / "again").values()) == {"identical"}
 
 

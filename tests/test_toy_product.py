@@ -130,10 +130,12 @@ def test_it_gets_its_table_section_summary_alert_and_track_record(days, settings
     assert "Hot days:\n- Toytown: " in receiver.messages[0]["message"]
     assert any(str(line).startswith("At most ") for line in summary.of_run(result))
     page = result.outlook.report.read_text()
-    assert all(text in page for text in ('<section id="hot">', "Days above 30 °C", "RMSE, days", "<p>1 city</p>"))
+    assert all(
+        text in page for text in ('<section id="hot"', "Days above 30 °C", "Typical error, days", "<p>1 city</p>")
+    )
     assert [(each.product, each.n) for each in result.outlook.record.verified] == [("hot", 5)]
     assert operate.rebuild(settings, "latest", tmp_path / "again") == dict.fromkeys(
-        ["hot.csv", "hot_skill.csv", "count.csv"], "identical"
+        ["hot.csv", "hot_skill.csv", "hot_past.csv", "count.csv"], "identical"
     )
 
 

@@ -48,7 +48,8 @@ def test_revisions_are_noted_and_a_city_may_be_dropped(update, folder, settings)
     assert update("cities")["state"] == "ok"
 
 
-def test_every_link_in_the_validation_pages_leads_somewhere(update, settings):
+def test_every_link_in_the_validation_pages_leads_somewhere(update, settings, each_batch_judged_once):
+    each_batch_judged_once.clear()
     update("gistemp"), update("co2")
     pages = list((settings.home / "validation/docs").rglob("*.html"))
     links = [page.parent / link for page in pages for link in re.findall(r'href="([^:"]+\.html)"', page.read_text())]
@@ -56,7 +57,8 @@ def test_every_link_in_the_validation_pages_leads_somewhere(update, settings):
     assert [link for link in links if not link.exists()] == []
 
 
-def test_validation_files_cut_short_by_a_crash_block_no_release(update, folder, settings):
+def test_validation_files_cut_short_by_a_crash_block_no_release(update, folder, settings, each_batch_judged_once):
+    each_batch_judged_once.clear()
     update("gistemp")
     for path in (settings.home / "validation").rglob("*"):
         if path.suffix in (".json", ".html"):

@@ -51,7 +51,7 @@ def figure_moves(old: pd.DataFrame, new: pd.DataFrame, units: Mapping[str, str])
     both = both.assign(share=(both.q50 - both.q50_before).abs() / (both.q95_before - both.q05_before))
     finals = both[(both.kind == "observed") & both.variable.isin([GLOBAL_VARIABLE, "tmean"])]
     moves = [_final(rows.sort_values("share", ascending=False)) for _, rows in finals.groupby("year")][::-1]
-    for row in both[both.kind != "observed"].nlargest(1, "share").itertuples():
+    for row in both[(both.kind != "observed") & (both.share > 0)].nlargest(1, "share").itertuples():
         unit = units.get(row.variable, CELSIUS)
         change = f"from {amount(row.q50_before, unit)} to {amount(row.q50, unit)} {unit}"
         moves.append(Move(f"{place(row.series, row.variable)}, {row.year}: {change}", row.share, row.variable))

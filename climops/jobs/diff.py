@@ -38,7 +38,7 @@ def _of_product(before: Outlook, after: Outlook, name: str) -> list[str | TextTa
     if was.key == now.key or product.yearly(after.folder) is None:
         return [f"\n{product.title}: {'unchanged' if was.key == now.key else 'made again'}."]
     old_series, new_series = (set(history.figures(outlook, name).series) for outlook in (before, after))
-    lines: list[str | TextTable] = [f"\n{product.title}: the largest moves, for the width of their bands."]
+    lines: list[str | TextTable] = [f"\n{product.title}:"]
     for verb, series in (("Added", new_series - old_series), ("Dropped", old_series - new_series)):
         if series:
             lines.append(f"{verb}: {listed(sorted(series))}.")
@@ -50,7 +50,8 @@ def _of_product(before: Outlook, after: Outlook, name: str) -> list[str | TextTa
         [row.series, measures[row.variable].title, row.year, *_amounts(measures[row.variable], row.q50_before, row.q50)]
         for row in moves[moves["size"] > 0].head(MOVES_SHOWN).itertuples()
     ]
-    return [*lines, TextTable(["Series", "Variable", "Year", "Before", "Now", "Unit"], rows)]
+    table = TextTable(["Largest moves", "Variable", "Year", "Before", "Now", "Unit"], rows)
+    return [*lines, table if rows else "No forecast moved."]
 
 
 def _amounts(measure: Measure, *values: float) -> list[str]:

@@ -59,9 +59,9 @@ def test_a_year_new_to_the_decade_meets_the_old_last_year(old, newest):
 def test_a_rise_gives_the_odds_of_its_new_level_and_says_if_it_is_marginal():
     old, new = levels([1, 1, 2]).assign(p_low=[0.52, 0.52, 0]), levels([2, 2, 3]).assign(p_low=[0.45, 0.42, 0])
     assert [event.line().partition(". Growth")[0] for event in found(old, new)] == [
-        "World 2031: level 1 -> 2; odds of level 2 or more 48% -> 58%",
-        "World 2032: level 2 -> 3; odds of level 3 10% -> 70%",
-        "World 2030 (past, forecast): level 1 -> 2; odds of level 2 or more 48% -> 55%; a marginal rise",
+        "World 2031: level 1 to 2; odds of level 2 or more went from 48% to 58%",
+        "World 2032: level 2 to 3; odds of level 3 went from 10% to 70%",
+        "World 2030 (past, forecast): level 1 to 2; odds of level 2 or more went from 48% to 55%; a marginal rise",
     ]
 
 

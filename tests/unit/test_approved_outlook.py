@@ -22,7 +22,7 @@ SCENARIO_TOLERANCE = {"rtol": 0.002, "atol": 0.003}  # there, a draw may tip to 
 
 
 @pytest.fixture(scope="module")
-def outlook(tmp_path_factory):
+def outlook(tmp_path_factory, whole_hindcasts):
     """The second outlook of a home, so that it has changes and a real-time track record."""
     settings = settings_for(tmp_path_factory.mktemp("approved"), sample_cities=2, sample_countries=2)
     run(settings, sample=True, only=["warning", "global"], as_of=date(2016, 6, 2))

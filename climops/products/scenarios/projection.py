@@ -3,17 +3,19 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 import pandas as pd
 from scipy.special import ndtr
 
 from climops.core.forecast import Forecast, Shocks, even_normals, with_memory
-from climops.models.emulator import Emulator
 from climops.products.shared.saved import SavedForecast
 from climops.products.warning.paths import Paths
 from climops.sources.providers.fair.calibration import FOSSIL, LAST_YEAR, Calibration
+
+if TYPE_CHECKING:
+    from climops.models.emulator import Emulator
 
 OTHERS = "ssp245"  # gives the current path its other gases and its land use
 DRAWS = 1024
@@ -36,7 +38,7 @@ class Projection:
     """
 
     forecast: Forecast
-    emulator: Emulator
+    emulator: "Emulator"
     fossil: pd.DataFrame
     current: pd.DataFrame
     forced: pd.DataFrame
@@ -45,6 +47,8 @@ class Projection:
     @classmethod
     def of(cls, calibration: Calibration, decade: range, parents: Mapping[str, Path]) -> Self:
         """`parents` has the folders of the products that it builds on."""
+        from climops.models.emulator import Emulator  # FaIR is slow to load
+
         record = SavedForecast.load(parents["global"], "global").forecast
         observed = pd.Series(record.centre[0], record.periods)[record.scale[0] == 0]
         last_observed, decade_end = observed.index[-1], decade[-1]
@@ -97,7 +101,7 @@ def _current_fossil(calibration: Calibration, world: Paths) -> pd.DataFrame:
     )
 
 
-def _run(emulator: Emulator, ssp: str, fossil: pd.DataFrame | None) -> pd.DataFrame:
+def _run(emulator: "Emulator", ssp: str, fossil: pd.DataFrame | None) -> pd.DataFrame:
     warming = emulator.warming(ssp, None if fossil is None else fossil.to_numpy()[1:])
     return pd.DataFrame(warming, emulator.calibration.years[: len(warming)], copy=False)
 

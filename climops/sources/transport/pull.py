@@ -1,8 +1,10 @@
 """One visit to a provider: its deadline, what we already hold, and HTTP with retries."""
 
+import functools
 import json
 import logging
 import re
+import ssl
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -36,6 +38,12 @@ class RefusedError(ProviderError):
 
 class BrokenConnectionError(ProviderError):
     """No answer, or only part of one."""
+
+
+@functools.cache
+def _certificates() -> ssl.SSLContext:
+    """Loading them takes longer than a small download."""
+    return httpx.create_ssl_context()
 
 
 def _hide_keys(record: logging.LogRecord) -> bool:
@@ -114,10 +122,11 @@ class Pull:
         """Stream one answer into the scratch file, within the deadline and the size limit."""
         host, target = httpx.URL(url).host, self.scratch / "download"
         too_large = ProviderError(f"{host} sent more than the limit of {self.max_bytes / 1e6:,.0f} MB")
-        request["headers"] = {"User-Agent": f"climops/{__version__}", **request.get("headers", {})}
+        headers = {"User-Agent": f"climops/{__version__}", **request.get("headers", {})}
+        options: dict[str, Any] = request | {"headers": headers, "follow_redirects": True, "verify": _certificates()}
         try:
             with (
-                httpx.stream("GET", url, timeout=self.timeout(), follow_redirects=True, **request) as response,
+                httpx.stream("GET", url, timeout=self.timeout(), **options) as response,
                 target.open("wb") as stream,
             ):
                 if int(response.headers.get("Content-Length", 0)) > self.max_bytes:
