@@ -23,17 +23,9 @@ def test_a_rise_sends_one_message_that_leads_with_the_spans(cycle, folder, recei
     boom(folder / "eia/INTL.zip", 2010)
     assert [cycle(countries=["XAA"]).sent for _ in range(2)] == [1, 0]
     (body,) = (message["message"] for message in receiver.messages)
-    assert (
-        "the mean of 2020-2024, of 2025-2029, of 2020-2029; World warning level up for 2020-2029" in receiver.titles[0]
-    )
-    assert (
-        body.index("Sustained warning levels")
-        < body.index("years ahead")
-        < body.index("World 2020: level ")
-        < body.index("past years")
-        < body.index("(past, observed)")
-    )
-    assert "XAA 2020" in body and "XAB" not in body and "New data: Emissions" in body and "INTL.zip" not in body
+    assert "World warning level up for the mean of 2020-2024, of 2025-2029, of 2020-2029: " in receiver.titles[0]
+    assert body.index("Sustained warning levels") < body.index("years ahead") < body.index("past years")
+    assert "XAA 20" in body and "XAB" not in body and "New data: Emissions" in body and "INTL.zip" not in body
 
 
 def test_a_fall_is_silent_and_its_return_is_not(cycle, folder, world, receiver):
@@ -119,7 +111,7 @@ def test_temperature_watches_and_the_digest(settings, folder, receiver):
     assert run(watching, folder=folder, only=["global"], as_of=date(2019, 11, 1)).sent == 1
     assert f"2019: odds of a year above {level:g} °C went from 5% to " in receiver.messages[0]["message"]
     assert run(changed(watching, digest=True), folder=folder, only=["global"], as_of=date(2019, 12, 1)).sent == 1
-    assert "What changed" in receiver.messages[1]["message"] and "2019: odds" not in receiver.messages[1]["message"]
+    assert "What changed" in receiver.messages[1]["message"] and "Watches" not in receiver.messages[1]["message"]
 
 
 def test_what_if_follows_the_fuels_and_alerts_no_one(cycle, settings, receiver):

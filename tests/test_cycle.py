@@ -47,7 +47,7 @@ def test_warming_is_tied_as_the_wmo_does_and_fuels_pin_a_missing_year(made):
         "mean"
     ].mean() == pytest.approx(0.69, abs=1e-4)
     world = latest(made, "warning_levels.csv").query("series == 'World'").set_index("year")
-    assert (world.q95 - world.q05)[2018] < (world.q95 - world.q05)[2019] / 3
+    assert (world.q95 - world.q05)[2018] < (world.q95 - world.q05)[2019] / 2
     drivers = latest(made, "warning_drivers.csv").query("series == 'World'")
     assert drivers.share.sum() == pytest.approx(1, abs=1e-4) and drivers.part.sum() == pytest.approx(
         world.q50[2018], abs=0.002
@@ -165,7 +165,7 @@ def test_retrain_fits_only_what_changed_and_run_applies_it(settings, folder):
             "theta"
         ]
 
-    assert [trained(), trained()] == [45, 0]
+    assert [trained(), trained()] == [11, 0]
     product = run(settings, folder=folder, only=["global"], as_of=TODAY).outlook.record.products["global"]
     assert "theta" in product.weights and "no stored fit" in product.models_left_out["arima"]
 

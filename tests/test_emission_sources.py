@@ -10,7 +10,7 @@ import pytest
 from climops import sample
 from climops.core.errors import ClimopsError
 from climops.core.forecast import BANDS
-from climops.jobs import ingest
+from climops.jobs import ingest, operate
 from climops.jobs.hindcast import hindcast
 from climops.jobs.run import run
 from climops.jobs.what_if import what_if
@@ -132,7 +132,7 @@ def test_a_new_edition_raises_the_sustained_level_once_and_leads_the_alert(cycle
     cycle(), cycle()
     (message,) = receiver.messages
     assert message["title"].startswith("climops: World warning level up for the mean of 2020-2024")
-    assert re.search(r"World 2020-2024: level 1 to 2; odds of .*growth is \+\d.*fall .*peaked", message["message"])
+    assert re.search(r"growth is \+\d.*fall .*peaked[^$]*World 202\d-202\d: level \d to \d", message["message"])
 
 
 def test_the_first_arrival_of_a_source_is_a_change_of_method(settings, folder, receiver):
@@ -153,6 +153,8 @@ def test_an_edition_is_hidden_until_the_day_it_came_out(settings, folder):
 def test_months_of_the_running_year_move_its_level_and_alert(settings, receiver, tmp_path):
     day, folder = date(2019, 11, 20), tmp_path / "inputs"
     sample.write(folder, day, settings)
+    run(settings, folder=folder, only=["warning"], as_of=day)
+    operate.adopt_scale(settings, (0, world_rows(settings).q50[2019] + 0.01))
     run(settings, folder=folder, only=["warning"], as_of=day)
     before = world_rows(settings)
     rewrite(
@@ -212,7 +214,7 @@ def test_a_group_is_a_series_like_any_other(cycle, settings, folder, receiver):
     assert set(what_if(changed(settings, **own), {"coal": 0}, series="two of them").series) == {"Two of them"}
     edit_eia(folder / "eia/INTL.zip", lambda name, year, value: value * 1.1 ** max(0, year - 2012))
     cycle(**own)
-    assert "Two of them warning level up" in receiver.messages[0]["message"]
+    assert "- Two of them 20" in receiver.messages[0]["message"]
 
 
 def test_the_published_hindcast_is_what_run_would_have_issued_from_the_files_of_that_day(settings, folder, tmp_path):

@@ -10,6 +10,8 @@ import pytest
 from climops.jobs import operate
 from climops.jobs.run import run
 from climops.models.ours.pooled import POOLED
+from climops.store import outlooks
+from climops.store.home import Home
 from tests.helpers import TODAY, boom, changed, edit_eia, latest, rewrite
 
 
@@ -31,7 +33,9 @@ def test_a_year_that_wobbles_across_a_boundary_alerts_once(year, kind, cycle, se
         return world_row(settings, year).level
 
     def alerts():
-        return sum(f"World {year}" in message["message"] for message in receiver.messages)
+        raised = [each.record.changes.causes for each in outlooks.newest_first(Home(settings.home))]
+        assert sum(map(bool, raised)) == len(receiver.messages)
+        return sum(bool(re.search(rf"World {year}[: ]", str(causes))) for causes in raised)
 
     levels = [level_after(factor) for factor in (0.994, 1.006, 0.994, 1.006)]
     assert row.kind == kind and levels == [1, 2] * 2 and alerts() == 1

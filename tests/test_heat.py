@@ -117,17 +117,17 @@ def test_a_portfolio_adds_up_and_counts_the_saved_draws(made):
 
 def test_a_watch_over_the_decade_is_worded_in_its_own_unit(made):
     (line,) = made[1].record.changes.causes["Watches that are already true"]
-    assert line.startswith(f"{WARM} hot_days, 2020-2029: odds of a mean above 5 days are already over 50%")
+    assert line.startswith(f"{WARM} (hot days), 2020-2029: odds of a mean above 5 days are already over 50%")
 
 
 def test_a_hindcast_sees_no_later_day_also_when_it_learns_from_a_sample(with_days, settings, tmp_path, monkeypatch):
     monkeypatch.setattr(spec, "SAMPLE_PLACES", 1)
     monkeypatch.setattr(reading, "FILES_WORTH_WORKERS", 1)
-    run(settings, folder=with_days, only=["heat"], as_of=date(2003, 8, 2))
+    run(settings, folder=with_days, only=["heat"], as_of=date(2013, 8, 2))
     out = tmp_path / "past.csv"
-    hindcast(settings, "heat", folder=with_days, origins=[2003, 2010], month=7, models=["published"], out=out)
+    hindcast(settings, "heat", folder=with_days, origins=[2013, 2016], month=7, models=["published"], out=out)
     issued = latest(settings, "heat.csv").query("kind == 'forecast'")
-    past = read_csv(out).query("origin == 2003 and year < 2013")
+    past = read_csv(out).query("origin == 2013 and year < 2023")
     assert issued.series.nunique() == 6 and latest(settings, "heat_skill.csv").n.max() <= 5
     np.testing.assert_allclose(past[BANDS], issued[BANDS], atol=0.011)
 
@@ -175,7 +175,7 @@ def test_a_hot_summer_crosses_a_watch_on_the_running_year(downloaded, settings, 
     for day in (date(2019, 2, 2), date(2019, 11, 2)):
         run(settings, folder=folder, only=["heat"], as_of=day)
     (message,) = receiver.messages
-    assert f"Town days_above_30, 2019: odds of a year above {above} days " in message["message"]
+    assert f"Town (days above 30), 2019: odds of a year above {above} days " in message["message"]
 
 
 def test_a_year_with_gaps_is_not_observed_but_can_hold_the_record(downloaded, settings):

@@ -45,22 +45,31 @@ def test_a_first_channel_gets_only_what_is_still_news(days_old, expected, settin
     assert len(aged) == 2 and run(settings, folder=folder, only=["warning"], as_of=TODAY).sent == expected
 
 
-def test_a_long_alert_is_fitted_to_discord(cycle, folder, receiver, monkeypatch):
+def owe_a_long_alert(settings):
+    home = Home(settings.home, simulated=False)
+    delivery.register(home, settings)
+    outbox.add(home, outbox.Alert("1", "Long", "\n".join([*["- a line of the message"] * 200, "Report: report.html"])))
+    return home
+
+
+def test_a_long_alert_is_fitted_to_discord(settings, receiver, monkeypatch):
     monkeypatch.setattr(NotifyDiscord, "notify_url", receiver.url)
     receiver.refuses = lambda message: len(message["content"]) > DISCORD_LIMIT
-    discord = {"alert_urls": [f"discord://{'1' * 24}/{'a' * 64}"], "countries": ["XAA", "XAB"]}
-    boom(folder / "eia/INTL.zip", 2010)
-    result = cycle(**discord)
-    (whole,) = Home(result.outlook.folder.parents[1]).rows("SELECT body FROM alerts")
-    (sent,) = (message["content"] for message in receiver.messages)
-    assert len(whole["body"]) > DISCORD_LIMIT and len(receiver.log) == 1
-    assert all(part in sent for part in ("World warning level up", "XAA", "XAB", "(shortened)", "report.html"))
+    discord = changed(settings, alert_urls=[f"discord://{'1' * 24}/{'a' * 64}"])
+    assert delivery.deliver(owe_a_long_alert(discord), discord) == (1, []) and len(receiver.log) == 1
+    assert all(part in receiver.messages[0]["content"] for part in ("Long", "(shortened)", "report.html"))
 
 
-def test_a_gateway_with_a_limit_of_its_own_gets_a_short_form(cycle, folder, receiver):
+def test_a_gateway_with_a_limit_of_its_own_gets_a_short_form(settings, receiver):
     receiver.refuses = lambda message: len(message["message"]) > 1000
+    assert delivery.deliver(owe_a_long_alert(settings), settings) == (1, [])
+    assert "(shortened)" in receiver.messages[0]["message"]
+
+
+def test_a_gateway_that_refuses_the_report_still_gets_the_message(cycle, folder, receiver):
+    receiver.refuses = lambda message: bool(message["attachments"])
     boom(folder / "eia/INTL.zip", 2010)
-    assert cycle(countries=["XAA", "XAB"]).sent == 1 and "(shortened)" in receiver.messages[0]["message"]
+    assert cycle().sent == 1 and len(receiver.messages) == 1
 
 
 def test_messages_that_are_always_refused_keep_no_other_waiting(settings, receiver):
@@ -112,4 +121,4 @@ def test_a_watch_that_is_already_true_says_so_once(from_the_start, settings, fol
     if not from_the_start:
         run(changed(watching, watches=[]), folder=folder, only=["global"], as_of=days[0])
     assert [run(watching, folder=folder, only=["global"], as_of=day).sent for day in days] == [1, 0, 0]
-    assert receiver.titles == ["climops: a watch is already true for 2019-2028"]
+    assert receiver.titles == ["climops: Global warming: odds of a year above 0.5 °C are already up to >99%"]

@@ -29,6 +29,8 @@ from datetime import date
 from climops.jobs.run import run
 from climops.settings import Settings
 
+pytestmark = pytest.mark.usefixtures("whole_hindcasts")
+
 home, folder, channel = sys.argv[1:]
 settings = Settings(home=home, alert_urls=[channel], without_models=["bilstm-svm-rf"])
 run(settings, folder=folder, only=["warning"], as_of=date(2003, 1, 2))
@@ -67,7 +69,7 @@ def test_a_stored_product_that_is_carried_forward_is_still_drawn_and_summed_up(v
     shutil.unpack_archive(Path(__file__).parent / "stores" / f"simulated-format-{version}.tar.xz", tmp_path)
     result = run(settings, sample=True, only=["global"], as_of=date(2003, 1, 3), pull=False)
     page = result.outlook.report.read_text()
-    assert result.failures == [] and "World warning level, 2003<" in page and "nan" not in page.split()
+    assert result.failures == [] and "CO2 emissions, 2003<" in page and "nan" not in page.split()
     product = PRODUCTS["warning"]
     assert len(product.summary(product.headline_of(result.outlook.record.products["warning"]), None)[1].rows) == 10
 

@@ -39,6 +39,10 @@ class Event(Change):
         """Events of one type and subject share a headline."""
         return None
 
+    def brief(self) -> str:
+        """Its line in a message, where there is little room."""
+        return self.line()
+
     def meaning(self) -> str:
         """A plain sentence to open the message with, if its line needs one."""
         return ""

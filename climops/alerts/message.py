@@ -1,5 +1,6 @@
 """The one message of an outlook, for a phone: what it means, its largest causes, and where the rest is."""
 
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 
 from climops.alerts.events import Change, Event
@@ -17,19 +18,29 @@ def largest_first(changes: Iterable[Change]) -> list[str]:
     return [change.line() for change in sorted(changes, key=lambda change: -change.size)]
 
 
-def causes(events: Iterable[Event]) -> dict[str, list[str]]:
+def causes(events: Sequence[Event]) -> dict[str, list[str]]:
     """The events' lines under their headings."""
-    by_heading: dict[str, list[Event]] = {}
-    for event in events:
-        by_heading.setdefault(event.heading, []).append(event)
-    return {heading: largest_first(alike) for heading, alike in by_heading.items()}
+    return {heading: [event.line() for event in alike] for heading, alike in _by_heading(events).items()}
+
+
+def _by_heading(events: Sequence[Event]) -> dict[str, list[Event]]:
+    """Each subject's largest comes before any one's second."""
+    found: dict[str, list[Event]] = {event.heading: [] for event in events}
+    turns: Counter[object] = Counter()
+    ranked = []
+    for event in sorted(events, key=lambda event: -event.size):
+        turns[event.heading, event.subject] += 1
+        ranked.append((turns[event.heading, event.subject], event))
+    for _, event in sorted(ranked, key=lambda pair: pair[0]):
+        found[event.heading].append(event)
+    return found
 
 
 def compose(
     events: Sequence[Event], record: OutlookRecord, new_data: Sequence[str], report: str, *, with_digest: bool
 ) -> Alert | None:
     """None if there is nothing to say. `report` is its address or its path."""
-    sections = dict(record.changes.causes)
+    sections = {heading: [event.brief() for event in alike] for heading, alike in _by_heading(events).items()}
     if with_digest and record.changes.digest:
         sections["What changed"] = record.changes.digest
     if not sections:

@@ -1,7 +1,6 @@
 """Properties of the alert rules, on tables alone, and the words that their events become."""
 
 from itertools import pairwise
-from pathlib import Path
 from types import SimpleNamespace
 
 import pandas as pd
@@ -58,7 +57,7 @@ def test_a_year_new_to_the_decade_meets_the_old_last_year(old, newest):
 
 def test_a_rise_gives_the_odds_of_its_new_level_and_says_if_it_is_marginal():
     old, new = levels([1, 1, 2]).assign(p_low=[0.52, 0.52, 0]), levels([2, 2, 3]).assign(p_low=[0.45, 0.42, 0])
-    assert [event.line().partition(". Growth")[0] for event in found(old, new)] == [
+    assert [event.line().partition(". CO2")[0] for event in found(old, new)] == [
         "World 2031: level 1 to 2; odds of level 2 or more went from 48% to 58%",
         "World 2032: level 2 to 3; odds of level 3 went from 10% to 70%",
         "World 2030 (past, forecast): level 1 to 2; odds of level 2 or more went from 48% to 55%; a marginal rise",
@@ -68,7 +67,7 @@ def test_a_rise_gives_the_odds_of_its_new_level_and_says_if_it_is_marginal():
 def test_a_rise_says_what_its_new_level_means():
     (rise,) = found(levels([1]), levels([2]).assign(p_low=0.3, q50=0.021, p_falling=0.15, p_peaked=0.02))
     assert rise.line().endswith(
-        ". Growth +2.1% a year; odds of levels 1/2/3 30%/60%/10%, of falling 15%, of having peaked 2%"
+        ". CO2 growth is +2.1% a year. The odds that emissions fall are 15%, and that they have peaked 2%"
     )
 
 
@@ -153,14 +152,26 @@ def test_only_a_newly_observed_record_counts():
     assert watches.new_records(years(1, 2), years(1, 2.5), [NewRecordWatch()], {}) == []
 
 
+def composed(raised):
+    record = SimpleNamespace(id="1", as_of="2031-01-02", simulated=False, changes=SimpleNamespace(digest=["a move"]))
+    return message.compose(raised, record, ["Emissions"], "report.html", with_digest=False)
+
+
 def test_one_message_carries_every_cause_and_nothing_is_said_without_one():
-    raised = [*found(levels([1, 1, 1]), levels([2, 2, 2])), watches.NewRecord("Oslo tmean", 2029, 9, 8)]
-    changes = SimpleNamespace(causes=message.causes(raised), digest=["a move"], behind=["a release"])
-    record = SimpleNamespace(id="1", as_of="2031-01-02", simulated=False, changes=changes)
-    alert = message.compose(raised, record, Path("report.html"), with_digest=False)
-    assert alert.title == "climops: World warning level up for 2031-2032; World warning level up for past 2030 and more"
-    assert all(event.line() in alert.body for event in raised) and "a move" not in alert.body
-    assert message.compose([], record, Path("report.html"), with_digest=False) is None
+    raised = [*found(levels([1, 1, 1]), levels([2, 2, 2])), watches.NewRecord("Oslo", 2029, 9, 8)]
+    alert = composed(raised)
+    assert alert.title == "climops: World warning level up for 2031-2032: now 2, at +0.0% a year, and 2 more"
+    assert all(event.brief() in alert.body for event in raised) and "a move" not in alert.body
+    assert composed([]) is None
+
+
+@given(decades, st.lists(st.text("ab ", min_size=1, max_size=60), max_size=40))
+def test_a_message_fits_a_phone_names_each_kind_and_counts_the_rest(old, towns):
+    raised = [*found(levels([1, *old]), levels([3] * 11)), *(watches.NewRecord(town, 2029, 9, 8) for town in towns)]
+    alert = composed(raised)
+    shown = alert.body.count("\n- ")
+    assert len("".join(fitted(alert, 10_000, 250))) <= 1000 and all(each.heading in alert.body for each in raised)
+    assert shown == len(raised) or f"The report has {len(raised) - shown} more." in alert.body
 
 
 def test_wording():
@@ -186,7 +197,7 @@ def test_a_rise_alerts_again_only_after_its_odds_have_clearly_fallen(path):
 def test_a_fitted_message_is_within_the_limit_and_is_cut_only_if_it_must_be(title, lines, limit):
     alert = Alert("00012-2030-01-02-0123abcd", title, "\n".join(lines))
     sent = fitted(alert, limit, title_limit=250)
-    assert len(sent.title) <= 250 and len(sent.title + sent.body) < limit and sent.body.endswith(alert.id)
+    assert len(sent.title) <= 250 and len(sent.title + sent.body) < limit and sent.body.endswith("00012-2030-01-02")
     if len(title + alert.body) + 60 < limit:
         assert sent.body.startswith(alert.body)
     assert sent.body.startswith(alert.body) or "(shortened)" in sent.body

@@ -7,6 +7,7 @@ from datetime import date
 
 import pytest
 
+from climops.alerts.fitting import ID_CHARACTERS
 from climops.core import versions
 from climops.core.csv_files import read_csv
 from climops.core.errors import ClimopsError
@@ -71,7 +72,7 @@ class Operation:
         assert not any(held(self.settings, provider.name) for provider in self.providers)
         for receiver in self.receivers:
             ids = Counter(message["message"].rpartition("Alert id: ")[2] for message in receiver.messages)
-            assert self.alerts <= set(ids) and set(ids.values()) <= {1}
+            assert {each[:ID_CHARACTERS] for each in self.alerts} <= set(ids) and set(ids.values()) <= {1}
         assert {path: file_hash(path) for path in self.stored} == self.stored
 
     # What providers do

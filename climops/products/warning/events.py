@@ -60,8 +60,13 @@ class LevelRise(Event):
         whose = "The world's CO2 emissions" if change.series == "World" else f"The CO2 emissions of {change.place}"
         past = "grew" if change.kind == "observed" else "seem to have grown"
         verb = past if change.is_past else "look set to grow"
-        small = " The change is small, but it crosses a boundary." if self.is_marginal else ""
-        return f"{whose} {verb} faster in {year_spans(change.new.years)} than the last outlook had it.{small}"
+        small = ", but only just enough to cross a boundary" if self.is_marginal else ""
+        years = year_spans(change.new.years)
+        return f"{whose} {verb} faster in {years} than the last outlook had it{small}. {change.new.meaning()}."
+
+    def brief(self) -> str:
+        before, now = map(percent, self.odds)
+        return f"{self.change.step}, at {self.change.new.growth:+z.1%} a year; its odds went from {before} to {now}"
 
     def line(self) -> str:
         level = "3" if self.change.new.level == 3 else "2 or more"
@@ -92,6 +97,9 @@ class Level3Jump(Event):
     def headline(cls, events: Sequence[Self]) -> str:
         first, years = events[0].change, _when([event.change for event in events])
         return f"{first.place}: odds of level 3 up sharply for {years}, to {percent(first.new.p_high)}"
+
+    def brief(self) -> str:
+        return f"{self.change.label}: from {percent(self.change.old.p_high)} to {percent(self.change.new.p_high)}"
 
     def meaning(self) -> str:
         return "The warning level stands, but very fast growth of CO2 emissions has become more likely."
@@ -169,7 +177,8 @@ def moved_by_method(changes: Sequence[LevelChange]) -> list[str]:
 
 
 def _when(changes: Sequence[LevelChange]) -> str:
-    spans = [year_spans(change.new.years) for change in changes if change.is_span]
+    in_order = sorted(changes, key=lambda change: change.slot)
+    spans = [year_spans(change.new.years) for change in in_order if change.is_span]
     years = year_spans(change.new.years[0] for change in changes if not change.is_span)
     means = f"the mean of {', of '.join(spans)}" if spans else ""
     return "; ".join(filter(None, [means, years]))
