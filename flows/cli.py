@@ -1,5 +1,6 @@
 """The command line. Commands only convert arguments, and import their job late so that `--help` is quick."""
 
+import gc
 import json
 import logging
 import re
@@ -407,6 +408,7 @@ def alerts_test(home: Home = None, config: Config = None) -> None:
 
 
 def main() -> None:
+    gc.set_threshold(100_000)  # collecting every few hundred objects slows the large imports
     progress.log.setLevel(logging.INFO)
     progress.log.addHandler(terminal.ProgressLines())
     progress.log.propagate = False

@@ -1,5 +1,6 @@
 """Prefect's own server as a quiet child process on loopback, which ends when its parent does."""
 
+import gc
 import os
 import socket
 import subprocess
@@ -110,6 +111,7 @@ def _serve(descriptor: int, scheduling: bool) -> None:
         os._exit(0)
 
     threading.Thread(target=exit_with_parent, daemon=True).start()
+    gc.set_threshold(100_000)  # as the command line does
     import uvicorn
     from prefect.server.api.server import create_app
 

@@ -25,7 +25,7 @@ def test_a_rise_sends_one_message_that_leads_with_the_spans(cycle, folder, recei
     (body,) = (message["message"] for message in receiver.messages)
     assert "World warning level up for the mean of 2020-2024, of 2025-2029, of 2020-2029: " in receiver.titles[0]
     assert body.index("Sustained warning levels") < body.index("years ahead") < body.index("past years")
-    assert "XAA 20" in body and "XAB" not in body and "New data: Emissions" in body and "INTL.zip" not in body
+    assert "XAA" in body and "XAB" not in body and "New data: Emissions" in body and "INTL.zip" not in body
 
 
 def test_a_fall_is_silent_and_its_return_is_not(cycle, folder, world, receiver):
@@ -138,7 +138,7 @@ def test_a_message_is_for_a_phone_and_links_to_the_report_and_carries_it(cycle, 
     assert re.fullmatch(r"climops: World warning level up for .*: now 3, at \+\d\.\d% a year, and \d+ more", title)
     assert body.startswith("The world's CO2 emissions look set to grow faster") and len(title + body) <= 1000
     left_out = sum(map(len, result.outlook.record.changes.causes.values())) - body.count("\n- ")
-    assert f"The report has {left_out} more." in body and f"https://example.org/{result.outlook.record.id}/" in body
+    assert f"The report has {left_out} more" in body and f"https://example.org/{result.outlook.record.id}/" in body
     assert base64.b64decode(message["attachments"][0]["base64"]) == result.outlook.report.read_bytes()
 
 

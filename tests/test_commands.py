@@ -29,7 +29,7 @@ def test_the_manuals_commands_with_planted_secrets(tmp_path, providers, receiver
         "CLIMOPS_CITIES": '["Lisbon"]',
         "CLIMOPS_ERA5_FIRST_YEAR": str(date.today().year - 23),
         "CLIMOPS_GRID_DEGREES": "30",
-        "CLIMOPS_WITHOUT_SOURCES": '["gcb", "weo", "carbon_monitor", "berkeley", "prodes", "fair"]',  # to be quick
+        "CLIMOPS_WITHOUT_SOURCES": '["gcb", "weo", "carbon_monitor", "berkeley", "prodes", "fair", "co2", "enso"]',
     }
     providers.eia.page = 5000
     blocks = "\n".join(re.findall(r"```sh\n(.*?)```", manual, re.DOTALL))
@@ -61,12 +61,12 @@ def test_the_manual_names_every_setting_and_has_no_broken_link():
     assert links and [link for link in links if not link.exists()] == []
 
 
-def test_mistakes_get_one_line_and_a_failing_status(tmp_path, folder):
+def test_mistakes_get_one_line_and_a_failing_status(tmp_path):
     for words, cause in [
         (["run", "--from", tmp_path / "nowhere"], "There is no folder"),
         (["hindcast", "global", "--origins", "soon"], "FIRST:LAST"),
         (["alerts", "test"], "No alert channel"),
-        (["run", "--from", folder, "--only", "warning", "--as-of", "1970-01-01"], "needs eia data"),
+        (["history", "--year", "2030"], "name its product"),
     ]:
         done = climops(*words, "--home", tmp_path / "home")
         assert done.returncode == 1 and cause in done.stderr.splitlines()[-1]

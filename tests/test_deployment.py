@@ -16,8 +16,9 @@ from tests.helpers import ROOT, boom, environment
 
 # These tests are about the server, so its runs do as little as they can.
 SERVING = environment(
-    CLIMOPS_WITHOUT_SOURCES='["gcb", "weo", "carbon_monitor", "co2", "enso", "prodes", "berkeley", "fair"]',
+    CLIMOPS_WITHOUT_SOURCES='["gcb", "weo", "carbon_monitor", "co2", "enso", "prodes", "berkeley", "fair", "grid"]',
     CLIMOPS_SAMPLE_CITIES="1",
+    CLIMOPS_WITHOUT_MODELS='["bilstm-svm-rf", "adjusted-trend", "drift", "persistence"]',
     CLIMOPS_SAMPLE_COUNTRIES="0",
 )
 

@@ -214,7 +214,7 @@ def test_a_group_is_a_series_like_any_other(cycle, settings, folder, receiver):
     assert set(what_if(changed(settings, **own), {"coal": 0}, series="two of them").series) == {"Two of them"}
     edit_eia(folder / "eia/INTL.zip", lambda name, year, value: value * 1.1 ** max(0, year - 2012))
     cycle(**own)
-    assert "- Two of them 20" in receiver.messages[0]["message"]
+    assert "Two of them" in receiver.messages[0]["message"]
 
 
 def test_the_published_hindcast_is_what_run_would_have_issued_from_the_files_of_that_day(settings, folder, tmp_path):

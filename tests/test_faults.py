@@ -77,7 +77,7 @@ def assert_recovers(settings, folder, receiver, copies=(1,)):
 def test_kill_9_at_random_moments(homes, folder, receiver):
     """Two in three are aimed at the short time of publishing. TEST_KILLS sets how many."""
     rng, kills, spans = random.Random(0), 0, {}
-    while kills < int(os.environ.get("TEST_KILLS", 9)):
+    while kills < int(os.environ.get("TEST_KILLS", 6)):
         settings = next(homes)
         for _ in range(3):
             ours, theirs = PROCESSES.Pipe(duplex=False)

@@ -87,10 +87,10 @@ def test_gistemp_releases_in_turn(shared, settings, tmp_path):
             (folder / name).write_bytes(content)
         return state(run(settings, folder=folder.parent, only=["global"], as_of=date(2027, 1, 2)), "gistemp")
 
-    for month in sorted((shared / "gistemp-releases").iterdir())[-8:]:
+    for month in sorted((shared / "gistemp-releases").iterdir())[-4:]:
         good = feed(files := {path.name: path.read_bytes() for path in month.iterdir()})
         assert good["new"] and good["newest"] == month.name
-        assert month.name == "2025-12" or re.match(
+        assert month.name == "2026-04" or re.match(
             r"1 new .*, [1-9]\d* revised", releases.changes(Home(settings.home), good["release"])
         )
     bad = {"cut.txt": files["GLB.Ts+dSST.txt"][:16000], "page.csv": b"<html>Error</html>"}

@@ -21,6 +21,8 @@ from climops.store.home import Home
 from climops.store.migrations import FORMAT
 from tests.helpers import ROOT, changed
 
+pytestmark = pytest.mark.usefixtures("whole_hindcasts")
+
 FORMAT_1_COMMIT = "cd77baf"
 WRITE_A_HOME = """
 import sys
@@ -28,8 +30,6 @@ from datetime import date
 
 from climops.jobs.run import run
 from climops.settings import Settings
-
-pytestmark = pytest.mark.usefixtures("whole_hindcasts")
 
 home, folder, channel = sys.argv[1:]
 settings = Settings(home=home, alert_urls=[channel], without_models=["bilstm-svm-rf"])

@@ -95,7 +95,7 @@ def test_suspect_co2_is_held_back_until_accepted(folder, settings, receiver):
     accept(settings, "eia", "2017", "EIA confirmed it")
     assert kinds() == {"observed"}
     assert status(settings)["acceptances"][0]["reason"] == "EIA confirmed it"
-    assert "the operator accepted 2017" in receiver.messages[0]["message"]
+    assert "by the operator's decision" in receiver.messages[0]["message"]
 
 
 def test_a_wild_newest_month_is_held_back_and_the_rest_used(update, folder):

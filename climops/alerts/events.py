@@ -39,6 +39,10 @@ class Event(Change):
         """Events of one type and subject share a headline."""
         return None
 
+    def where(self) -> str:
+        """The place, which a message names even if it has no room for the line."""
+        return ""
+
     def brief(self) -> str:
         """Its line in a message, where there is little room."""
         return self.line()

@@ -11,7 +11,7 @@ from climops.store.outbox import Alert
 MOST_CHARACTERS = 950  # of the title and the body, which leaves room for the alert's id
 MOST_LINES = 8
 LONGEST_TITLE = 120
-SOURCES_NAMED = 3
+SOURCES_NAMED = PLACES_NAMED = 3
 
 
 def largest_first(changes: Iterable[Change]) -> list[str]:
@@ -53,8 +53,9 @@ def compose(
     opening = alike[0].meaning() if events else ""
     behind = f"New data: {listed(new_data, SOURCES_NAMED)}.\n" if new_data else ""
     footer = f"{behind}Outlook of {record.as_of}. Report: {report}"
+    places = list(dict.fromkeys(filter(None, (event.where() for event in events))))
     for count in range(MOST_LINES, 0, -1):
-        body = "\n\n".join(filter(None, [opening, *_paragraphs(sections, count), footer]))
+        body = "\n\n".join(filter(None, [opening, *_paragraphs(sections, count, places), footer]))
         if len(title) + len(body) <= MOST_CHARACTERS:
             break
     return Alert(record.id, title, body)
@@ -73,16 +74,15 @@ def _leading(events: Sequence[Event]) -> list[Event]:
     return [event for event in first_kind if event.subject == first_kind[0].subject]
 
 
-def _paragraphs(sections: Mapping[str, Sequence[str]], count: int) -> list[str]:
+def _paragraphs(sections: Mapping[str, Sequence[str]], count: int, places: Sequence[str]) -> list[str]:
     """Each heading gets its first line before any gets its second. What is left out is counted."""
-    ranked = sorted(
-        (rank, place) for place, lines in enumerate(sections.values()) for rank in range(len(lines[:count]))
-    )
-    places = [place for _, place in ranked[:count]]
+    turns = [heading for rank in range(count) for heading, lines in sections.items() if rank < len(lines)]
+    shares = Counter(turns[:count])
     paragraphs = [
-        "\n".join([f"{heading}:", *(f"- {line}" for line in lines[: places.count(place)])])
-        for place, (heading, lines) in enumerate(sections.items())
-        if place in places
+        "\n".join([f"{heading}:", *(f"- {line}" for line in sections[heading][:share])])
+        for heading, share in shares.items()
     ]
-    left_out = sum(map(len, sections.values())) - len(places)
-    return [*paragraphs, f"The report has {left_out:,} more." if left_out else ""]
+    left_out = sum(map(len, sections.values())) - shares.total()
+    unnamed = [place for place in places if not any(place in paragraph for paragraph in paragraphs)]
+    also = f", also on {listed(unnamed, PLACES_NAMED)}" if unnamed else ""
+    return [*paragraphs, f"The report has {left_out:,} more{also}." if left_out else ""]

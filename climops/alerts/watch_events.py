@@ -78,6 +78,9 @@ class OddsCrossed(Event):
         how = "more likely than not" if self.odds > 0.5 else "likely enough to pass your watch"
         return f"{self.place}: {self.outcome} in {year_spans(self.years)} is now {how}."
 
+    def where(self) -> str:
+        return self.place
+
     def line(self) -> str:
         when, unit = year_spans(self.years) + (" (past, not fully observed)" if self.is_past else ""), self.outcome.unit
         record = f"; the record is {amount(self.record, unit)} {unit}, in {self.record_year}"
@@ -115,6 +118,9 @@ class AlreadyTrue(Event):
     def meaning(self) -> str:
         return "One of your watches was true when it was first checked. This is said once."
 
+    def where(self) -> str:
+        return self.place
+
     def line(self) -> str:
         return (
             f"{self.place}, {year_spans(self.years)}: odds of {self.outcome} are already over "
@@ -150,6 +156,9 @@ class NewRecord(Event):
     def headline(cls, events: Sequence[Self]) -> str:
         event = events[0]
         return f"{event.place}: {event.year} was a record year, at {amount(event.value, event.unit)} {event.unit}"
+
+    def where(self) -> str:
+        return self.place
 
     def line(self) -> str:
         value, beaten = amount(self.value, self.unit), amount(self.beaten, self.unit)

@@ -30,7 +30,7 @@ def open_home(
     every_model = {name: model for product in PRODUCTS.values() for name, model in product.models.items()}
     require_known(settings.without_models, every_model, "model")
     needed = {source for product in PRODUCTS.values() for source in product.needs}
-    optional = [name for name, source in SOURCES.items() if source.is_fixed or name not in needed]
+    optional = [name for name, source in SOURCES.items() if source.is_dispensable or name not in needed]
     require_known(settings.without_sources, optional, "optional source")
     if as_of and as_of > date.today() and not sample:
         raise ClimopsError(f"{as_of} is in the future. An outlook on real data cannot be dated later than today.")

@@ -32,6 +32,7 @@ class Source:
     Attributes:
         delay_days: How long after the end of its newest period the source is overdue. None for one that is
             published once. That is a part of the method, not news, and its table reaches the product as it is.
+        is_dispensable: Whether it may be switched off although a product needs it.
         fetch: Downloads what is new.
         read: Turns one file into a tidy table of months or years.
         rules: What a release must pass. Those that hold values back apply in their order.
@@ -67,6 +68,7 @@ class Source:
     has_editions: bool = False
     second_opinion: str | None = None
     restricts_commercial_use: bool = False
+    is_dispensable: bool = False
 
     @property
     def is_fixed(self) -> bool:

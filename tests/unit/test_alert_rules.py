@@ -171,7 +171,7 @@ def test_a_message_fits_a_phone_names_each_kind_and_counts_the_rest(old, towns):
     alert = composed(raised)
     shown = alert.body.count("\n- ")
     assert len("".join(fitted(alert, 10_000, 250))) <= 1000 and all(each.heading in alert.body for each in raised)
-    assert shown == len(raised) or f"The report has {len(raised) - shown} more." in alert.body
+    assert shown == len(raised) or f"The report has {len(raised) - shown} more" in alert.body
 
 
 def test_wording():

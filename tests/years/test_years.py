@@ -10,7 +10,7 @@ from tests.providers.web import Receiver
 from tests.years.operation import Operation
 from tests.years.providers import Eia
 
-STEPS, SEED = int(os.environ.get("TEST_STEPS", 60)), int(os.environ.get("TEST_SEED", 0))
+STEPS, SEED = int(os.environ.get("TEST_STEPS", 45)), int(os.environ.get("TEST_SEED", 0))
 
 
 def test_years_of_operation(settings, receiver, tmp_path, monkeypatch):

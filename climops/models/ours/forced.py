@@ -7,7 +7,7 @@ One record cannot tell whether its warming follows CO2's curve or keeps a steady
 """
 
 import functools
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -32,17 +32,20 @@ ENSO_LAGS = (2, 3, 4.5, 7)  # the data up to each origin chooses among these
 
 @dataclass(frozen=True)
 class Drivers:
-    """The slow cause by year, and El Niño and volcanic cooling by month, all over `years`."""
+    """The slow cause by year, and El Niño and volcanic cooling by month, all over `years`.
+
+    `yearly` has the last two as `[year, 2]`, for each lag of El Niño.
+    """
 
     years: range
     slow: SlowCause
     enso: EnsoPath
     cooling: np.ndarray
+    yearly: Mapping[float, np.ndarray]
 
     def predictors(self, enso_lag: float) -> np.ndarray:
         """`[year, predictor]`: a constant, the slow cause, El Niño and cooling."""
-        enso = annual_means(lagged(self.enso.values, enso_lag))
-        return np.column_stack([np.ones(len(self.years)), self.slow.path, enso, annual_means(self.cooling)])
+        return np.column_stack([np.ones(len(self.years)), self.slow.path, self.yearly[enso_lag]])
 
 
 class Response(NamedTuple):
@@ -60,9 +63,10 @@ def drivers_of(request: AnnualRequest, slow_cause: SlowCauseOf) -> Drivers:
 
 
 @functools.lru_cache(maxsize=1)  # the models ask one after the other
-def _fast_causes(request: AnnualRequest, years: range) -> tuple[EnsoPath, np.ndarray]:
+def _fast_causes(request: AnnualRequest, years: range) -> tuple[EnsoPath, np.ndarray, dict[float, np.ndarray]]:
     months = Step.MONTH.covering(years)
-    return enso_path(request.history, months), forcing.volcanic_cooling(request.history, months)
+    enso, cooling = enso_path(request.history, months), forcing.volcanic_cooling(request.history, months)
+    return enso, cooling, {lag: annual_means(np.array([lagged(enso.values, lag), cooling])).T for lag in ENSO_LAGS}
 
 
 def fit_response(drivers: Drivers, observed: np.ndarray, drift: Drift) -> Response | None:

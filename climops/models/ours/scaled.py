@@ -6,6 +6,7 @@ The level keeps its steps, and a swing fades within a few years. One Kalman filt
 series learns from another, so a city's forecast does not depend on which others are listed.
 """
 
+import functools
 from typing import NamedTuple
 
 import numpy as np
@@ -99,10 +100,14 @@ def _filtered(request: AnnualRequest, driver: Forecast) -> tuple[State, np.ndarr
 
 def _drivers(request: AnnualRequest, globe: Forecast, years: range) -> np.ndarray:
     """`[part, year]`: what each part of the state is multiplied by."""
-    months = Step.MONTH.covering(range(FIRST_YEAR, max(years.stop, request.origin.year + 1)))
-    enso = annual_means(lagged(enso_path(request.history, months).values, ENSO_LAG_MONTHS))
-    ones = np.ones(len(years))
-    return np.array([ones, globe.over(years).centre[0], np.nan_to_num(window(enso, FIRST_YEAR, years)), ones])
+    enso, ones = np.nan_to_num(window(_yearly_enso(request), FIRST_YEAR, years)), np.ones(len(years))
+    return np.array([ones, globe.over(years).centre[0], enso, ones])
+
+
+@functools.lru_cache(maxsize=1)  # the past and the future ask in turn
+def _yearly_enso(request: AnnualRequest) -> np.ndarray:
+    months = Step.MONTH.covering(range(FIRST_YEAR, max(request.periods.stop, request.origin.year + 1)))
+    return annual_means(lagged(enso_path(request.history, months).values, ENSO_LAG_MONTHS))
 
 
 def _yearly_wander(noise: np.ndarray) -> np.ndarray:

@@ -64,6 +64,9 @@ class LevelRise(Event):
         years = year_spans(change.new.years)
         return f"{whose} {verb} faster in {years} than the last outlook had it{small}. {change.new.meaning()}."
 
+    def where(self) -> str:
+        return self.change.place
+
     def brief(self) -> str:
         before, now = map(percent, self.odds)
         return f"{self.change.step}, at {self.change.new.growth:+z.1%} a year; its odds went from {before} to {now}"
@@ -97,6 +100,9 @@ class Level3Jump(Event):
     def headline(cls, events: Sequence[Self]) -> str:
         first, years = events[0].change, _when([event.change for event in events])
         return f"{first.place}: odds of level 3 up sharply for {years}, to {percent(first.new.p_high)}"
+
+    def where(self) -> str:
+        return self.change.place
 
     def brief(self) -> str:
         return f"{self.change.label}: from {percent(self.change.old.p_high)} to {percent(self.change.new.p_high)}"

@@ -217,4 +217,5 @@ SOURCE = Source(
         rules.keeps_history(),
     ),
     may_drop_series=True,
+    is_dispensable=True,
 )

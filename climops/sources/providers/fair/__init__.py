@@ -57,6 +57,7 @@ SOURCE = Source(
     terms="CC BY 4.0 for the calibration, and CC BY-SA 4.0 for the SSP emissions",
     delay_days=None,
     max_megabytes=60,
+    is_dispensable=True,
     fetch=fetch,
     read=readers.read,
     combine=with_every_part,
