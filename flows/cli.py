@@ -159,6 +159,26 @@ def serve(
 
 
 @app.command()
+def check(
+    source: Annotated[str, typer.Argument(help="A source, such as cities.")],
+    files: Annotated[list[Path], typer.Argument(help="Its files, or a folder of them.")],
+    out: Annotated[Path | None, typer.Option(metavar="FILE", help="Write the values as a CSV file.")] = None,
+) -> None:
+    """Show how files are read and judged. It needs no home."""
+    from climops.core.csv_files import write_csv
+    from climops.jobs.check import check
+
+    if out and out.resolve() in [file.resolve() for file in files]:
+        raise ClimopsError(f"{out} is one of the files to check. Give --out another name.")
+    checked = check(source.lower(), files)
+    terminal.show(*checked.description())
+    if checked.refusals:
+        raise ClimopsError("\n".join(checked.refusals))
+    if out:
+        write_csv(checked.values(), out)
+
+
+@app.command()
 def hindcast(
     product: Annotated[str, typer.Argument(help="A product, such as global.")],
     out: Annotated[Path | None, typer.Option(metavar="FILE", help="The file for the forecasts.")] = None,
@@ -408,6 +428,8 @@ def alerts_test(home: Home = None, config: Config = None) -> None:
 
 
 def main() -> None:
+    if sys.platform == "win32":
+        sys.exit("climops does not run on Windows itself. Install it within WSL.")
     gc.set_threshold(100_000)  # collecting every few hundred objects slows the large imports
     progress.log.setLevel(logging.INFO)
     progress.log.addHandler(terminal.ProgressLines())

@@ -31,6 +31,7 @@ from climops.sources.validation import gate  # noqa: E402
 from climops.store.home import Home  # noqa: E402
 from tests.helpers import TODAY, changed, read, settings_for  # noqa: E402
 from tests.providers import Providers  # noqa: E402
+from tests.providers.fixtures import live, pull  # noqa: E402, F401
 from tests.providers.web import Receiver  # noqa: E402
 
 gc.set_threshold(100_000)  # with TensorFlow loaded, frequent collections cost a twentieth of the time

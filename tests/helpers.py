@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from datetime import date
 from pathlib import Path
 
+import openpyxl
 import pandas as pd
 
 from climops.core import tidy
@@ -37,6 +38,21 @@ def changed(settings, **more):
 def read(source, *paths):
     tables = [SOURCES[source].read(RawFile(path.name, "", path)) for path in paths]
     return with_calendar(SOURCES[source].combine(tables).reset_index(drop=True))
+
+
+def saved(folder, content, name="file.csv"):
+    (path := folder / name).write_bytes(content if isinstance(content, bytes) else content.encode())
+    return path
+
+
+def workbook(path, sheets):
+    book = openpyxl.Workbook(write_only=True)
+    for name, rows in sheets.items():
+        sheet = book.create_sheet(name)
+        for row in rows:
+            sheet.append(row)
+    book.save(path)
+    return path
 
 
 def with_calendar(table):

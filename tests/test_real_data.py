@@ -139,7 +139,7 @@ def test_right_values_also_when_saved_by_a_spreadsheet(source, name, where, expe
     table = read(source, shared / name)
     assert value(table, **where) == pytest.approx(expected)
     if name.endswith(".csv"):
-        content = text.decode((shared / name).read_bytes())
+        content = text.read(shared / name)
         rows = list(csv.reader(io.StringIO(content), delimiter=";" if source == "prodes" else ","))
         commas = [[re.sub(r"^(-?\d*)\.(\d+(?:[eE]-?\d+)?)$", r"\1,\2", cell) for cell in row] for row in rows]
         for encoding in ("utf-8-sig", "cp1252"):
@@ -212,7 +212,7 @@ def test_one_spoilt_country_costs_only_itself_and_releases_nothing_else(country,
 
 def test_the_world_that_is_added_up_from_carbon_monitors_areas_is_its_own(shared, tmp_path):
     path = shared / "emissions/maingraphdatas_2024-09-17.csv.gz"
-    lines = text.decode(path.read_bytes()).splitlines()
+    lines = text.read(path).splitlines()
     (tmp_path / "parts.csv").write_text("\n".join(line for line in lines if not line.startswith("WORLD")))
     given, added = (read("carbon_monitor", each).query("series == 'World'") for each in (path, tmp_path / "parts.csv"))
     np.testing.assert_allclose(added.value, given.value, atol=0.002, rtol=0.002)

@@ -17,7 +17,7 @@ from climops.jobs import provenance
 from climops.products.cities import Cities, overview
 from climops.settings import load_settings
 from climops.skill.hindcast import Hindcast
-from climops.sources import SOURCES
+from climops.sources import SOURCES, reading
 from climops.sources.validation import screen
 from climops.store.home import Home
 
@@ -64,7 +64,10 @@ def _read(table: pd.DataFrame | Path | str) -> pd.DataFrame:
             table.to_csv(path, index=any(table.index.names))
         else:
             path = Path(table).expanduser()
-        return source.combine([source.read(RawFile(path.name, "", path))])
+        parsed = reading.parse(source.reader, RawFile(path.name, "", path))
+    for day in parsed.dropped:
+        warnings.warn(day.reason, stacklevel=3)
+    return source.combine([parsed.table])
 
 
 def _checked(rows: pd.DataFrame) -> pd.DataFrame:

@@ -23,6 +23,10 @@ class NotYetError(ProviderError):
     """A provider asked us to wait. The next run carries on from here."""
 
 
+class BadDeliveryError(ProviderError):
+    """One request brought nothing usable. That says nothing about the next."""
+
+
 class NotConfiguredError(ProviderError):
     """A source is skipped for want of a setting or a folder. That is no fault."""
 

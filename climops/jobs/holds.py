@@ -113,7 +113,7 @@ def save(home: Home, release: Release, contents: Contents, screening: screen.Scr
         HeldBack(period="file", reason=f"A file was left out. {fault}.", waivable=False)
         for fault in contents.unreadable
     ]
-    source_states.update(home, release.source, screened=record, held=[*files, *screening.reports])
+    source_states.update(home, release.source, screened=record, held=[*files, *contents.dropped, *screening.reports])
 
 
 def last_good(home: Home, source: str) -> pd.DataFrame | None:

@@ -42,6 +42,7 @@ class _Visit:
     files: list[RawFile] = field(default_factory=list)
     state: State = "ok"
     reason: str = ""
+    notice: str = ""
 
     def end(self, state: State, reason: object) -> None:
         self.state, self.reason = state, str(reason)
@@ -86,7 +87,7 @@ def update(
         home,
         name,
         state=visit.state,
-        reason=settings.redact(visit.reason),
+        reason=settings.redact(f"{visit.notice} {visit.reason}".strip()),
         checked=now(),
         newest=fresh.newest,
         due=fresh.due,
@@ -186,7 +187,7 @@ def _fetch(home: Home, settings: Settings, source: Source, refresh: bool, visit:
         try:
             source.fetch(pull)
         finally:
-            visit.files = list(pull.files.values())
+            visit.files, visit.notice = list(pull.files.values()), pull.notice
             save_memo()
     if not visit.files:
         raise NotYetError("the provider has nothing for us yet")
@@ -211,6 +212,8 @@ def _reported(home: Home, source: SourceState, is_new: bool) -> SourceUpdate:
         parts.append(f"accepted: {releases.changes(home, source.release)}")
     if source.state != "ok":
         parts.append(f"{source.state}: {source.reason}")
+    elif source.reason:
+        parts.append(source.reason)
     log.info("%-8s %s", source.name, "; ".join(parts) or "unchanged")
     return SourceUpdate(
         name=source.name,

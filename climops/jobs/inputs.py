@@ -55,9 +55,13 @@ def files_in(source: Source, root: Path) -> dict[str, Path]:
     every = {path.relative_to(root): path for path in sorted(root.rglob("*")) if path.is_file()}
     files = {name.as_posix(): path for name, path in every.items() if _is_data(name)}
     for name, path in files.items():
-        if path.stat().st_size > source.max_megabytes * 10**6:
-            raise UnreadableError(f"{name}: it is over the limit of {source.max_megabytes:,} MB")
+        refuse_if_too_large(source, name, path)
     return files
+
+
+def refuse_if_too_large(source: Source, name: str, path: Path) -> None:
+    if path.stat().st_size > source.max_megabytes * 10**6:
+        raise UnreadableError(f"{name}: it is over the limit of {source.max_megabytes:,} MB")
 
 
 def _subfolder(folder: Path, name: str) -> Path | None:

@@ -18,10 +18,10 @@ from climops.jobs.make import ProductFiles, last_published, make
 from climops.jobs.publish import publish
 from climops.jobs.train import train
 from climops.products import PRODUCTS
-from climops.products.product import LacksDataError
+from climops.products.product import LacksDataError, TooShortError
 from climops.settings import Settings
 from climops.sources import SOURCES
-from climops.store import fits, outbox, outlooks, retention
+from climops.store import fits, outbox, outlooks, retention, source_states
 from climops.store.home import Home
 
 WrapStep = Callable[[str, Callable[..., Any]], Callable[..., Any]]
@@ -138,7 +138,7 @@ class _Cycle:
                 result.new = self.step("publish", publish)(
                     self.home, self.settings, self.day, products, result.left_out
                 )
-            elif not result.failures:
+            elif not result.failures and not all(map(self._waiting_sources, self.only or PRODUCTS)):
                 reasons = " ".join(f"{name}: {why}." for name, why in result.left_out.items())
                 result.failures.append(f"No product could be made. {reasons}")
 
@@ -159,10 +159,11 @@ class _Cycle:
             reason = "it was not selected"
         else:
             try:
-                return self.step(f"forecast {name}", self._forecast)(name, old, folder)
-            except LacksDataError as error:
-                reason = str(error)
-                if name in self.only:
+                made = self.step(f"forecast {name}", self._forecast_if_possible)(name, old, folder)
+                if isinstance(made, ProductFiles):
+                    return made
+                reason = made
+                if name in self.only and not self._waiting_sources(name):
                     self.result.failures.append(f"{name} was asked for, but {reason}.")
             except Exception as error:  # one product must not stop the others
                 failure = self._cause(error)
@@ -174,6 +175,20 @@ class _Cycle:
             return old.with_record(failure=failure or old.record.failure)
         self.result.left_out[name] = reason
         return None
+
+    def _forecast_if_possible(self, name: str, old: ProductFiles | None, folder: Path) -> ProductFiles | str:
+        """Or else why there is no data for it, which is not a failure of the step."""
+        try:
+            return self._forecast(name, old, folder)
+        except (LacksDataError, TooShortError) as error:
+            if waiting := self._waiting_sources(name):
+                return f"it is waiting for {' and '.join(waiting)} data, which a later run will fetch"
+            if isinstance(error, TooShortError):
+                raise
+            return str(error)
+
+    def _waiting_sources(self, name: str) -> list[str]:
+        return [source for source in PRODUCTS[name].needs if source_states.get(self.home, source).state == "waiting"]
 
     def _forecast(self, name: str, old: ProductFiles | None, folder: Path) -> ProductFiles:
         home, settings = self.home, self.settings

@@ -1,8 +1,10 @@
 """Telling the operator how a job ended, and telling a heartbeat service that all is well."""
 
+import logging
 from contextlib import suppress
 
 import httpx
+import tenacity
 
 from climops.alerts import delivery, health
 from climops.core.errors import ClimopsError
@@ -34,15 +36,22 @@ def report(settings: Settings, job: str, failure: str | None) -> None:
 
 
 def _ping(url: str) -> None:
-    # A bare transport, because a client would log the address.
+    """Through the environment's proxy, and on to wherever the address redirects."""
+    retrying = tenacity.Retrying(
+        retry=tenacity.retry_if_exception_type(httpx.TransportError), stop=tenacity.stop_after_attempt(3), reraise=True
+    )
+    requests_log = logging.getLogger("httpx")
+    requests_log.addFilter(_nothing)  # it would log the address, which is a secret
     try:
-        with httpx.HTTPTransport(retries=2) as transport:
-            response = transport.handle_request(
-                httpx.Request("GET", url, extensions={"timeout": httpx.Timeout(10).as_dict()})
-            )
-            response.close()
-        problem = None if response.status_code < 400 else f"HTTP {response.status_code}"
-    except (httpx.HTTPError, httpx.InvalidURL) as error:
-        problem = type(error).__name__
+        response = retrying(httpx.get, url, follow_redirects=True, timeout=10)
+        problem = None if response.is_success else f"HTTP {response.status_code}"
+    except (httpx.HTTPError, httpx.InvalidURL):
+        problem = "its address gave no answer"
+    finally:
+        requests_log.removeFilter(_nothing)
     if problem:
         log.warning("The heartbeat was not delivered: %s", problem)
+
+
+def _nothing(record: logging.LogRecord) -> bool:
+    return False

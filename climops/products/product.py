@@ -24,6 +24,10 @@ from climops.store.notes import ScaleProposal
 HeadlineT = TypeVar("HeadlineT", bound=Headline)
 
 
+class TooShortError(ClimopsError):
+    """No series has earned a forecast. That is a fault, unless its source is still arriving."""
+
+
 class LacksDataError(ClimopsError):
     """A product has no data to be made from. It is left out, and that is no failure."""
 

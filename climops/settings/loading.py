@@ -5,6 +5,7 @@ import os
 import re
 import tomllib
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +13,7 @@ import pydantic
 from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, TomlConfigSettingsSource
 
 from climops.core.errors import ClimopsError
-from climops.settings.schema import Settings
+from climops.settings.schema import FoundKey, Settings
 
 
 def load_settings(config: Path | str | None = None, **given: Any) -> Settings:
@@ -82,12 +83,17 @@ def _with_cdsapi_defaults(settings: Settings) -> Settings:
     if settings.cds_key:
         return settings
     file = Path(os.environ.get("CDSAPI_RC", "~/.cdsapirc")).expanduser()
-    saved = dict(re.findall(r"^\s*(url|key):\s*(\S+)", file.read_text() if file.is_file() else "", re.MULTILINE))
-    key = os.environ.get("CDSAPI_KEY", "").strip() or saved.get("key")
+    saved: dict[str, str] = {}
+    with suppress(OSError):
+        saved = dict(re.findall(r"^\s*(url|key):\s*(\S+)", file.read_text("utf-8-sig", "replace"), re.MULTILINE))
+    in_variable = os.environ.get("CDSAPI_KEY", "").strip()
+    key = in_variable or saved.get("key")
     url = os.environ.get("CDSAPI_URL") or saved.get("url")
     if not key:
         return settings
     urls = settings.urls
     if url and "cds" not in urls.model_fields_set:
         urls = urls.model_copy(update={"cds": url})
-    return settings.model_copy(update={"cds_key": pydantic.SecretStr(key), "urls": urls})
+    return settings.model_copy(
+        update={"cds_key": FoundKey(key, "CDSAPI_KEY" if in_variable else str(file)), "urls": urls}
+    )

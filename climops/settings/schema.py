@@ -29,6 +29,14 @@ PAPER_CITIES = (
 )  # fmt: skip
 
 
+class FoundKey(SecretStr):
+    """A key that the user gave to another program. `origin` is the file or variable."""
+
+    def __init__(self, key: str, origin: str = "") -> None:
+        super().__init__(key)
+        self.origin = origin
+
+
 class Section(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
@@ -46,7 +54,7 @@ class Addresses(Section):
     carbon_monitor: str = "https://datas.carbonmonitor.org/API/downloadFullDataset.php?source=carbon_global"
     cds: str = "https://cds.climate.copernicus.eu/api"
     open_meteo: str = "https://archive-api.open-meteo.com/v1/archive"
-    berkeley: str = "https://berkeley-earth-temperature.s3.us-west-1.amazonaws.com/Global/Complete_TMAX_complete.txt"
+    berkeley: str = "https://storage.googleapis.com/berkeley-earth-temperature-hr/global/Land_TMAX_monthly.txt"
     prodes: str = "https://terrabrasilis.dpi.inpe.br/app/prodes/dashboard/deforestation/files/"
     fair_calibration: str = (
         "https://raw.githubusercontent.com/OMS-NetZero/FAIR/0b4a63fbd19845a2a9e07d5be48713a86bd2b66d/"
@@ -163,6 +171,8 @@ class Settings(BaseSettings):
     @classmethod
     def _strip(cls, secret: SecretStr | None) -> SecretStr | None:
         """A pasted key often brings a space or a line end with it."""
+        if isinstance(secret, FoundKey):
+            return secret
         text = secret.get_secret_value().strip() if secret else ""
         return SecretStr(text) if text else None
 

@@ -1,7 +1,8 @@
 """A release's contents as tidy tables. Each file is parsed once, until the readers' code changes."""
 
+import csv
 import pickle
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -15,8 +16,10 @@ from climops.core.days import DayRun
 from climops.core.errors import DamagedCopyError, UnreadableError
 from climops.core.files import RawFile, Release
 from climops.core.periods import Month
+from climops.core.progress import log
+from climops.core.source_state import HeldBack
 from climops.core.versions import reader_version
-from climops.sources.source import Parsed, Source
+from climops.sources.source import Parsed, Read, Source
 from climops.sources.validation.holds import Holds
 
 FILES_WORTH_WORKERS = 150  # starting a process costs as much as reading about fifty files
@@ -24,10 +27,11 @@ MOST_WORKERS = 4  # each holds a whole file in memory
 
 
 class Contents(NamedTuple):
-    """Every month and year of a release, and why any of its files could not be read."""
+    """Every month and year of a release, why any of its files could not be read, and which days were `dropped`."""
 
     table: pd.DataFrame
     unreadable: list[str]
+    dropped: Sequence[HeldBack] = ()
 
 
 @dataclass(frozen=True)
@@ -56,20 +60,22 @@ class Reader:
 
     def _contents(self) -> Contents:
         tables, unreadable = [], []
+        dropped: list[HeldBack] = []
         for each in self._parsed():
             if isinstance(each, Parsed):
                 tables.append(each.table)
+                dropped += each.dropped
             else:
                 unreadable.append(each)
         if unreadable and not (tables and self.source.independent_files):
             raise UnreadableError(unreadable[0])
-        return Contents(self.source.combine(tables).reset_index(drop=True), unreadable)
+        return Contents(self.source.combine(tables).reset_index(drop=True), unreadable, dropped)
 
     def _parsed(self) -> Iterator[Parsed | str]:
         """For each file, what it holds or why it cannot be read."""
-        cached, read = self._cached(), self.source.read_with_days or partial(_without_days, self.source.read)
+        cached = self._cached()
         calls = [
-            (self._key("file", file.name, file.sha256, dict(file.meta)), partial(_parse, read, file))
+            (self._key("file", file.name, file.sha256, dict(file.meta)), partial(_parse_copy, self.source.reader, file))
             for file in self.release.files
         ]
         unread = sum(not cached.check_call_in_cache(*call) for call in calls)
@@ -97,21 +103,23 @@ def _or_its_fault(cached: Any, key: list[object], parse: Callable[[], Parsed]) -
         return str(error)
 
 
-def _without_days(read: Callable[[RawFile], pd.DataFrame], file: RawFile) -> Parsed:
-    return Parsed(read(file))
-
-
-def _parse(read: Callable[[RawFile], Parsed], file: RawFile) -> Parsed:
+def _parse_copy(read: Read, file: RawFile) -> Parsed:
     if not file.is_intact():
         raise DamagedCopyError(
             f"{file.name}: the stored copy {file.path} is missing or damaged; supply it again, or run with --refresh"
         )
+    return parse(read, file)
+
+
+def parse(read: Read, file: RawFile) -> Parsed:
+    """Whatever is wrong with the file is an `UnreadableError` that names it."""
     try:
         parsed = read(file)
     except UnreadableError as error:
         raise UnreadableError(f"{file.name}: {error}") from None
-    except (ValueError, LookupError, TypeError, AttributeError, EOFError) as error:
-        raise UnreadableError(f"{file.name}: it is damaged or has an unknown layout ({error!r:.200})") from None
+    except (ValueError, LookupError, TypeError, AttributeError, ArithmeticError, RuntimeError, csv.Error) as error:
+        log.debug("Reading %s", file.name, exc_info=True)
+        raise UnreadableError(f"{file.name}: it is damaged, or its layout is not one that climops knows") from error
     if parsed.table.empty:
         raise UnreadableError(f"{file.name}: it holds no values")
     return parsed

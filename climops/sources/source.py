@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,16 +14,22 @@ from climops.core.days import DayRun
 from climops.core.files import RawFile
 from climops.core.grid import Grid
 from climops.core.periods import Month
+from climops.core.source_state import HeldBack
 from climops.settings import Settings
 from climops.sources.transport.pull import Pull
 from climops.sources.validation.rules import Rule
 
 
 class Parsed(NamedTuple):
-    """One file's tidy months and years, and its days."""
+    """One file's tidy months and years, its days, the days that were `dropped`, and `notes` on how it was read."""
 
     table: pd.DataFrame
     days: Sequence[DayRun] = ()
+    dropped: Sequence[HeldBack] = ()
+    notes: Sequence[str] = ()
+
+
+Read = Callable[[RawFile], Parsed]
 
 
 @dataclass(frozen=True)
@@ -59,7 +66,7 @@ class Source:
     read: Callable[[RawFile], pd.DataFrame]
     rules: Sequence[Rule]
     combine: Callable[[list[pd.DataFrame]], pd.DataFrame]
-    read_with_days: Callable[[RawFile], Parsed] | None = None
+    read_with_days: Read | None = None
     as_grid: Callable[[pd.DataFrame, Sequence[RawFile], Path], Grid] | None = None
     leading: str | None = None
     may_drop_series: bool = False
@@ -69,6 +76,10 @@ class Source:
     second_opinion: str | None = None
     restricts_commercial_use: bool = False
     is_dispensable: bool = False
+
+    @property
+    def reader(self) -> Read:
+        return self.read_with_days or partial(_without_days, self.read)
 
     @property
     def is_fixed(self) -> bool:
@@ -94,6 +105,10 @@ class Source:
     def due_date(self, newest: Month) -> date | None:
         """The day by which there should be data after the month `newest`."""
         return None if self.delay_days is None else newest.last_day + timedelta(days=self.delay_days)
+
+
+def _without_days(read: Callable[[RawFile], pd.DataFrame], file: RawFile) -> Parsed:
+    return Parsed(read(file))
 
 
 def newest_file(tables: list[pd.DataFrame]) -> pd.DataFrame:

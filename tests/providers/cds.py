@@ -27,6 +27,7 @@ class Cds:
         self.limit, self.hide_limit, self.grid_cost = 10**6, False, 1
         self.licensed, self.honours_grid, self.zipped = True, True, False
         self.status, self.trouble, self.dropped_month = "successful", None, None
+        self.quick_jobs = float("inf")  # any later ones stay in the queue
         web.routes["/cds/"] = self.route
 
     def route(self, request):
@@ -72,7 +73,8 @@ class Cds:
             return 200, {"status": "dismissed"}
         if not results:
             link = {"rel": "self", "href": f"{self.web.url}/cds/retrieve/v1/jobs/{name}"}
-            return 200, {"jobID": name, "status": self.status, "links": [link]}
+            status = self.status if int(name.removeprefix("job")) <= self.quick_jobs else "accepted"
+            return 200, {"jobID": name, "status": status, "links": [link]}
         if self.trouble:
             return self.trouble
         self.web.files[f"/results/{name}"] = data = self.netcdf(self.jobs[name])

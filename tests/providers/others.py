@@ -127,6 +127,7 @@ class Imf:
 class OpenMeteo:
     def __init__(self, web):
         self.allowance, self.spent = 10**6, 0
+        self.bodies, self.null_days = {}, pd.DatetimeIndex([])  # `bodies` replace the answer, by latitude
         web.routes["/open-meteo"] = self.route
 
     def route(self, request):
@@ -135,10 +136,15 @@ class OpenMeteo:
         if self.spent + (weight := max(1, len(names) / 10 * max(1, len(days) / 14))) > self.allowance:
             return 429, {"error": True, "reason": "Daily API request limit exceeded. Please try again tomorrow."}
         self.spent += weight
+        if body := self.bodies.get(float(query["latitude"])):
+            return 200, body
         mean = celsius(days + pd.Timedelta(hours=8)) + 1 + 3 * (query.get("models") != "era5")
         daily = {
             name: (mean + {"min": -5, "mean": 0, "max": 5}[name.split("_")[-1]]).round(1).tolist() for name in names
         }
+        for day in days.get_indexer(days.intersection(self.null_days)):
+            for values in daily.values():
+                values[day] = None
         cell = {name: round(4 * float(query[name])) / 4 for name in ("latitude", "longitude")}
         return 200, cell | {
             "daily_units": dict.fromkeys(names, "°C"),

@@ -28,7 +28,7 @@ INDICES = with_standard([days_above(32.2)])
 
 def history(**temperatures):
     rows = pd.DataFrame({"city": "Town", "lat": 0.0, "lon": 0.0, "date": DATES, **temperatures})
-    read = dated.of_dates(rows, dated.TABLE)
+    read = dated.of(dated.Dated(rows), dated.TABLE)
     table = read.tidy_means()
     panel = Panel.from_table(table).with_days(read.days, table.iloc[:0])
     return PRODUCTS["heat"].prepare(History(Month.december(2019), {"cities": panel}))

@@ -1,6 +1,8 @@
 """Files as providers deliver them and as people save them."""
 
+import csv
 import json
+import re
 import zipfile
 
 import numpy as np
@@ -12,15 +14,10 @@ from hypothesis import strategies as st
 from climops.core.errors import ClimopsError, UnreadableError
 from climops.settings.schema import PAPER_CITIES, Place
 from climops.sources import SOURCES
-from climops.sources.formats import text
+from climops.sources.formats import parse, tables
 from climops.sources.providers.cities.places import resolve
 from climops.sources.validation.screen import beside, screen
-from tests.helpers import read, value
-
-
-def saved(tmp_path, content, name="file.csv"):
-    (path := tmp_path / name).write_bytes(content if isinstance(content, bytes) else content.encode())
-    return path
+from tests.helpers import read, saved, value, workbook
 
 
 @pytest.mark.parametrize("name", SOURCES)
@@ -68,7 +65,7 @@ def test_a_city_table_reads_the_same_however_it_is_saved(
 @given(st.lists(st.integers(0, 10**9), min_size=1, max_size=5), st.sampled_from([",.", ".,", " ,", "'."]))
 def test_thousands_marks(cents, marks):
     written = [f"{each / 100:,.2f}".translate(str.maketrans(",.", marks)) for each in cents]
-    assert list(text.numbers(pd.DataFrame({"x": written}), thousands=True).x) == [each / 100 for each in cents]
+    assert list(parse.numbers(pd.DataFrame({"x": written}), thousands=True).x) == [each / 100 for each in cents]
 
 
 @pytest.mark.parametrize(
@@ -86,7 +83,7 @@ def test_daily_rows_become_whole_months_in_any_date_spelling(spelling, tmp_path)
         ("cities", "city,date,tmean_c\nOslo,01/02/2020,1\nOslo,01/03/2020,2", "day-first or month-first"),
         ("cities", "city,year,tmean_c\nOslo,2020,1\nOslo,2021,warm", "line 3, column tmean_c: 'warm'"),
         ("cities", "city,year,tmean_c\nOslo,2020,10,5", "line 2 has more cells"),
-        ("cities", "city,year,tmean_f\nOslo,2020,50", "none of tmean_c"),
+        ("cities", "city,year,rain\nOslo,2020,50", "it holds rain, not air temperature"),
         ("cities", "city,year,month,tmean_c\nOslo,2020,13,5", "month '13'"),
         ("cities", "city,year,tmean_c\n,2020,5", "line 2 has no city"),
         ("cities", "city,year,tmin_c,tmax_c\nOslo,2019,10,20\nOslo,2020,1", "cut short"),
@@ -94,6 +91,11 @@ def test_daily_rows_become_whole_months_in_any_date_spelling(spelling, tmp_path)
         ("prodes", "year;areakm;uf\n2020;7.845;Acre", "decimal or a thousands mark"),
         ("enso", "SEAS YR ANOM\nDJF 1950 1.0\nJFM 19", "cut short"),
         ("co2", "1958 3 1958.2 315.7 314.4\n1958 4 1958.3 31", "line 2 is cut short"),
+        ("co2", "1974 5 19 1974.3795 333.37\n", "no monthly means"),
+        ("co2", "year,month,decimal,average,average_unc,trend\n1979,1,1979.042,336.56,0.1,335.9\n", "global mean"),
+        ("eia", ",,,1995,1996,1997\n,CO2,Mt,1,2,3\n", "no API column"),
+        ("eia", '{"error": "no"}', "not a page of data"),
+        ("eia", '{"response": {"data": [{"per', "JSON is damaged"),
         ("eia", "API,,1980,1981\n,World,,\nINTL.4008-8-WORL-MMTCD.A,x,18", "cut short"),
         ("eia", '{"response": {"data": [{"period": "1980"}]}}', r"data\[0\]=value"),
     ],
@@ -110,7 +112,7 @@ def test_a_column_of_digits_is_still_text(tmp_path):
 
 def test_a_long_table_reads_the_same_in_parts(world, monkeypatch):
     whole = read("cities", world / "cities/cities.csv")
-    monkeypatch.setattr(text, "ROWS_AT_ONCE", 500)
+    monkeypatch.setattr(tables, "ROWS_AT_ONCE", 500)
     pd.testing.assert_frame_equal(read("cities", world / "cities/cities.csv"), whole)
 
 
@@ -158,6 +160,53 @@ def test_eia_markers_units_duplicates_and_the_partial_world(tmp_path):
         ("World", 1981, 2),
         ("World", 1982, 0.43),
     ]
+
+
+def test_numbers_in_eias_json_have_no_thousands_marks(tmp_path):
+    row = {
+        "period": "2024",
+        "productId": 2,
+        "activityId": 2,
+        "countryRegionId": "ZWE",
+        "unit": "BKWH",
+        "value": "4.782",
+    }
+    old_api = {"request": {}, "series": [{"series_id": "INTL.2-2-ZWE-BKWH.A", "data": [["2024", "4.782"]]}]}
+    for reply in {"response": {"data": [row]}}, old_api:
+        assert value(read("eia", saved(tmp_path, json.dumps(reply)))) == 4.782
+
+
+@pytest.mark.parametrize("name", ["NH.Ts+dSST.csv", "sh.ts+dsst (1).csv", "GLB.Ts.csv", "glb_ts.txt", "ZonAnn.Ts.csv"])
+def test_an_untitled_gistemp_table_is_known_by_its_name(name, world, tmp_path):
+    untitled = (world / "gistemp/GLB.Ts+dSST.csv").read_text().partition("\n")[2]
+    with pytest.raises(UnreadableError, match="by its name"):
+        read("gistemp", saved(tmp_path, untitled, name))
+    for right in "GLB.Ts+dSST.csv", "GLB.Ts%2BdSST.csv", "GLB.Ts dSST (2).csv", "fresh.csv":
+        assert len(read("gistemp", saved(tmp_path, untitled, right))) > 1000
+
+
+def test_co2_in_scripps_layout_and_under_the_global_files_name(tmp_path):
+    rows = "Yr, Mn, Date, Date, CO2\n1958, 01, 21200, 1958.0411, -99.99\n1958, 03, 21259, 1958.2027, 315.7\n"
+    assert value(read("co2", saved(tmp_path, rows))) == 315.7
+    with pytest.raises(UnreadableError, match="global mean"):
+        read("co2", saved(tmp_path, "1979 1 1979.042 336.56\n", "co2_mm_gl.txt"))
+
+
+def test_berkeleys_high_resolution_file_is_known_by_its_name(tmp_path):
+    heading = "% Estimated Jan 1951-Dec 1980 monthly absolute temperature:\n%  Jan Feb Nov Dec\n%" + " 10.5" * 12
+    content = f"{heading}\n% Year, Month, Anomaly\n  1850  1  -0.5  0.4\n"
+    assert value(read("berkeley", saved(tmp_path, content, "Land_TMAX_monthly.txt"))) == 10
+    with pytest.raises(UnreadableError, match="land TMAX"):
+        read("berkeley", saved(tmp_path, content, "Land_TMIN_monthly.txt"))
+
+
+@pytest.mark.parametrize("source", ["gistemp", "gcb", "prodes"])
+def test_any_table_can_be_a_sheet_of_a_workbook(source, world, tmp_path):
+    path = next((world / source).glob("*.csv"))
+    rows = csv.reader(path.read_text().splitlines(), delimiter=";" if ";" in path.read_text()[:200] else ",")
+    as_typed = [[float(cell) if re.fullmatch(r"-?[\d.]+", cell) else cell for cell in row] for row in rows]
+    book = workbook(tmp_path / "copy.xlsx", {"Notes": [["Made by me"]], "Data": as_typed})
+    pd.testing.assert_frame_equal(read(source, book), read(source, path))
 
 
 def test_an_archive_that_unpacks_too_far_is_refused_unread(tmp_path):

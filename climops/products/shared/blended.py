@@ -8,14 +8,13 @@ from typing import Any, Generic
 
 import pandas as pd
 
-from climops.core.errors import ClimopsError
 from climops.core.history import History
 from climops.core.outlook import Scores, TrackRecord
 from climops.core.periods import DECADE_YEARS
 from climops.core.progress import bar, log
 from climops.models.model import AnyModel, CostlyModel, ForecastT, RequestT
 from climops.models.request import Request
-from climops.products.product import HeadlineT, Made, ModelsCrashedError, Product, ProductRun
+from climops.products.product import HeadlineT, Made, ModelsCrashedError, Product, ProductRun, TooShortError
 from climops.settings import Settings
 from climops.skill import misses, scores
 from climops.skill.blend import PUBLISHED
@@ -82,7 +81,7 @@ class BlendedProduct(Product[HeadlineT], Generic[HeadlineT, RequestT, ForecastT]
 
     def without_forecast(self) -> Exception:
         """What is raised when no series has earned a forecast."""
-        return ClimopsError("no series has a record that is long and recent enough")
+        return TooShortError("no series has a record that is long and recent enough")
 
     def make(self, run: ProductRun) -> Made:
         without = run.settings.without_models

@@ -5,27 +5,43 @@ import re
 import numpy as np
 import pandas as pd
 
-from climops.core.errors import UnreadableError
+from climops.core.errors import ProviderError, UnreadableError
 from climops.core.files import RawFile
 from climops.core.periods import MONTHS_A_YEAR, Step, months_of
 from climops.core.tidy import tidy
-from climops.sources.formats import text
+from climops.sources.formats import parse, tables, text
 from climops.sources.source import Source, newest_file
+from climops.sources.transport.pull import Pull, RefusedError
 from climops.sources.validation import rules
 from climops.sources.validation.outliers import near_earlier_years
 
+HIGH_RESOLUTION_NAME = "land_tmax"
+
+
+def fetch(pull: Pull) -> None:
+    try:
+        pull.replace(pull.file(pull.settings.urls.berkeley))
+    except RefusedError as error:
+        if error.status not in (403, 404, 410):  # a bucket answers 403 for a file that it lacks
+            raise
+        raise ProviderError(
+            f"Berkeley Earth has moved or retired the file (HTTP {error.status}). Set urls.berkeley to its monthly "
+            "land TMAX, from berkeleyearth.org/data, or add berkeley to without_sources"
+        ) from None
+
 
 def read(file: RawFile) -> pd.DataFrame:
-    content = text.decode(file.path.read_bytes())
-    if not re.search(r"Global Land-Surface TMAX", content, re.IGNORECASE):
-        raise UnreadableError("its heading does not describe Berkeley Earth's global land TMAX")
-    cells = text.number_rows(content, 3)
-    year = text.years(cells[1])
+    content = text.read(file.path)
+    is_named_so = text.column_name(text.stem(file.name)).startswith(HIGH_RESOLUTION_NAME)
+    if not is_named_so and not re.search(r"Global Land-Surface TMAX", content, re.IGNORECASE):
+        raise UnreadableError("neither its heading nor its name is that of Berkeley Earth's global land TMAX")
+    cells = tables.number_rows(content, 3)
+    year = parse.years(cells[1])
     if re.search(r"Year\W+Month", content, re.IGNORECASE):
-        number = text.month_numbers(cells[2])
-        value = text.numbers(cells[[3]])[3] + _base(content, r"Dec\W*?\n", MONTHS_A_YEAR)[number - 1]
+        number = parse.month_numbers(cells[2])
+        value = parse.numbers(cells[[3]])[3] + _base(content, r"Dec\W*?\n", MONTHS_A_YEAR)[number - 1]
         return tidy("Land", "tmax", Step.MONTH, months_of(year, number), value, "Berkeley Earth")
-    value = text.numbers(cells[[2]])[2] + _base(content, r"absolute temperature \(C\):", 1)[0]
+    value = parse.numbers(cells[[2]])[2] + _base(content, r"(?:absolute|mean) temperature \(°?C\):\W*?", 1)[0]
     return tidy("Land", "tmax", Step.YEAR, year, value, "Berkeley Earth")
 
 
@@ -35,7 +51,7 @@ def _base(content: str, after: str, count: int) -> np.ndarray:
     found = re.findall(r"\d+[.,]\d+", line[1])[:count] if line else []
     if len(found) < count:
         raise UnreadableError("its heading lacks the 1951-1980 absolute temperature")
-    return text.numbers(pd.DataFrame({"base": found})).base.to_numpy()
+    return parse.numbers(pd.DataFrame({"base": found})).base.to_numpy()
 
 
 SOURCE = Source(
@@ -45,7 +61,7 @@ SOURCE = Source(
     terms="CC BY-NC 4.0: non-commercial use only",
     delay_days=3 * 365,
     max_megabytes=10,
-    fetch=lambda pull: pull.replace(pull.file(pull.settings.urls.berkeley)),
+    fetch=fetch,
     read=read,
     combine=newest_file,
     rules=(

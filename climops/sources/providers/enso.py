@@ -6,7 +6,7 @@ from climops.core.errors import UnreadableError
 from climops.core.files import RawFile
 from climops.core.periods import MONTHS_A_YEAR, Step, months_of
 from climops.core.tidy import tidy
-from climops.sources.formats import text
+from climops.sources.formats import parse, tables
 from climops.sources.source import Source, newest_file
 from climops.sources.validation import rules
 
@@ -14,15 +14,13 @@ SEASONS = ("DJF", "JFM", "FMA", "MAM", "AMJ", "MJJ", "JJA", "JAS", "ASO", "SON",
 
 
 def read(file: RawFile) -> pd.DataFrame:
-    _, cells = text.read_table(
-        text.decode(file.path.read_bytes()), lambda names: {"seas", "yr", "anom"} <= set(names), "SEAS, YR, ANOM"
-    )
+    _, cells = tables.read(file.path, lambda names: {"seas", "yr", "anom"} <= set(names), "SEAS, YR, ANOM")
     season = pd.Index(SEASONS).get_indexer(cells.seas.str.upper())
     wrong = (season < 0) | (cells.anom == "")
     if wrong.any():
         raise UnreadableError(f"line {wrong.idxmax()} is not a whole season; the file may be cut short")
-    middle_month = months_of(text.years(cells.yr), season + 1)
-    value = text.numbers(cells[["anom"]]).anom
+    middle_month = months_of(parse.years(cells.yr), season + 1)
+    value = parse.numbers(cells[["anom"]]).anom
     index = "ONI" if "total" in cells else "RONI"
     return tidy("Pacific", "index", Step.MONTH, middle_month + 1, value.where(value > -99), f"NOAA CPC {index}")
 

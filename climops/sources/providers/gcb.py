@@ -9,7 +9,7 @@ from climops.core import tidy
 from climops.core.errors import ProviderError
 from climops.core.files import RawFile
 from climops.core.periods import Step
-from climops.sources.formats import text
+from climops.sources.formats import parse, tables
 from climops.sources.providers.eia import checks
 from climops.sources.providers.eia.carbon import FOSSIL
 from climops.sources.source import Source, newest_file
@@ -45,24 +45,24 @@ def _checksum(file: RawFile) -> str:
 
 
 def read(file: RawFile) -> pd.DataFrame:
-    _, cells = text.read_table(
-        text.decode(file.path.read_bytes()),
+    _, cells = tables.read(
+        file.path,
         lambda names: {CODE, "year", "total"} <= set(names),
         f"the columns of a file that ends in {FILE_ENDING}: ISO 3166-1 alpha-3, Year and Total",
     )
     code = cells[CODE].astype(str).str.upper()
     cells = cells[~code.isin(NO_COUNTRY)]
-    year = text.years(cells.year)
+    year = parse.years(cells.year)
     cells = cells[year >= FIRST_YEAR]
-    given = text.numbers(cells.filter(["total", *FOSSIL, *OTHER_PARTS]), thousands=True)
+    given = parse.numbers(cells.filter(["total", *FOSSIL, *OTHER_PARTS]), thousands=True)
     given = given.reindex(columns=["total", *FOSSIL, *OTHER_PARTS])
     values = [given.total, *(given[fuel] for fuel in FOSSIL), given[list(OTHER_PARTS)].sum(axis=1, min_count=1)]
     series = code[cells.index].replace(AS_EIA_HAS_THEM)
-    tables = [
+    parts = [
         tidy.tidy(series, variable, Step.YEAR, year[cells.index], value, "Global Carbon Project", unit="Mt")
         for variable, value in zip(("co2", *PARTS), values, strict=True)
     ]
-    return tidy.concat(tables).drop_duplicates()
+    return tidy.concat(parts).drop_duplicates()
 
 
 def _misadds(rows: pd.DataFrame) -> pd.DataFrame:
@@ -89,6 +89,7 @@ SOURCE = Source(
     combine=newest_file,
     rules=(
         checks.has_the_world("Global, with the code WLD"),
+        checks.WORLD_IN_MEGATONNES,
         rules.gaps_up_to(0, only=checks.WORLD_CO2),
         rules.keeps_history(share=0.01),
         rules.no_duplicates(Scope.SERIES),

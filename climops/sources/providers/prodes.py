@@ -4,7 +4,6 @@ A PRODES year ends on 31 July. The first municipal period is everything cleared 
 apart as the variable `cleared_before`.
 """
 
-import json
 from typing import Any
 
 import numpy as np
@@ -14,7 +13,7 @@ from climops.core.errors import ProviderError, UnreadableError
 from climops.core.files import RawFile
 from climops.core.periods import Step
 from climops.core.tidy import KEY, concat, tidy
-from climops.sources.formats import text
+from climops.sources.formats import parse, tables, text
 from climops.sources.source import Source
 from climops.sources.transport.pull import Pull, RefusedError
 from climops.sources.validation import rules
@@ -50,21 +49,21 @@ def fetch(pull: Pull) -> None:
 
 
 def read(file: RawFile) -> pd.DataFrame:
-    content = text.decode(file.path.read_bytes())
-    return _read_dashboard(json.loads(content)) if content.lstrip().startswith("{") else _read_table(content)
+    pages = text.pages(file.path)
+    return _read_dashboard(text.from_json(pages[0].content)) if text.is_json(pages[0].content) else _read_table(pages)
 
 
-def _read_table(content: str) -> pd.DataFrame:
-    _, cells = text.read_table(
-        content,
+def _read_table(pages: list[text.Page]) -> pd.DataFrame:
+    _, cells = tables.only(
+        pages,
         lambda names: "year" in names and {*names} & {*AREA_COLUMNS} and {*names} & {"uf", "municipality"},
         "year, areakm, and uf or municipality",
     )
-    area = text.numbers(cells[[next(name for name in AREA_COLUMNS if name in cells)]], thousands=True).iloc[:, 0]
-    year = text.years(cells.year)
+    area = parse.numbers(cells[[next(name for name in AREA_COLUMNS if name in cells)]], thousands=True).iloc[:, 0]
+    year = parse.years(cells.year)
     if "municipality" not in cells:
-        return tidy(text.labels(cells.uf).astype(str).str.title(), "state", Step.YEAR, year, area, "INPE table")
-    name = text.labels(cells.municipality).astype(str)
+        return tidy(parse.labels(cells.uf).astype(str).str.title(), "state", Step.YEAR, year, area, "INPE table")
+    name = parse.labels(cells.municipality).astype(str)
     if "state" in cells:
         name += ", " + cells.state.astype(str)
     return tidy(name, _municipal_variable(year), Step.YEAR, year, area, "INPE table")

@@ -13,7 +13,7 @@ from climops.core import tidy
 from climops.core.errors import UnreadableError
 from climops.core.files import RawFile
 from climops.core.periods import Month, Step
-from climops.sources.formats import text
+from climops.sources.formats import parse, tables, text
 from climops.sources.source import Source
 from climops.sources.transport.pull import Pull
 from climops.sources.validation import rules
@@ -41,8 +41,8 @@ def fetch(pull: Pull) -> None:
 
 
 def read(file: RawFile) -> pd.DataFrame:
-    content = file.path.read_bytes()
-    rows = _sdmx(content) if b"StructureSpecificData" in content[:1000] else _past_editions(text.decode(content))
+    pages = text.pages(file.path)
+    rows = _sdmx(pages[0].content) if "StructureSpecificData" in pages[0].content[:1000] else _past_editions(pages)
     rows = rows.assign(place=rows.place.replace(AS_EIA_HAS_THEM))
     rows = rows[rows.place.str.fullmatch("[A-Z]{3}|World")]
     if rows.value.isna().all():
@@ -53,12 +53,12 @@ def read(file: RawFile) -> pd.DataFrame:
     return table.drop_duplicates().sort_values(tidy.KEY, ignore_index=True)
 
 
-def _sdmx(content: bytes) -> pd.DataFrame:
+def _sdmx(content: str) -> pd.DataFrame:
     try:
         data_set = ElementTree.fromstring(content).find("{*}DataSet")
     except ElementTree.ParseError as error:
         raise UnreadableError(f"the XML is damaged or cut short ({error})") from None
-    if data_set is None or "PUBLICATION_DATE" not in data_set.attrib:
+    if data_set is None or not re.match(r"\d{4}-\d\d-\d\d", data_set.get("PUBLICATION_DATE", "")):
         raise UnreadableError("it has no data set with a PUBLICATION_DATE, so its edition is unknown")
     published = date.fromisoformat(data_set.attrib["PUBLICATION_DATE"][:10])
     observations = [
@@ -67,17 +67,17 @@ def _sdmx(content: bytes) -> pd.DataFrame:
         if series.get("INDICATOR") == INDICATOR and series.get("FREQUENCY", "A") == "A"
         for each in series.iterfind("{*}Obs")
     ]
-    cells = pd.DataFrame(observations, columns=["place", "year", "value"], dtype=str)
-    value = text.numbers(cells[["value"]]).value
+    cells = parse.as_entries(pd.DataFrame(observations, columns=["place", "year", "value"], dtype=str))
+    value = parse.numbers(cells[["value"]]).value
     return cells.assign(
-        year=text.years(cells.year), value=value, edition=Month.containing(published), day=published.day
+        year=parse.years(cells.year), value=value, edition=Month.containing(published), day=published.day
     )
 
 
-def _past_editions(content: str) -> pd.DataFrame:
+def _past_editions(pages: list[text.Page]) -> pd.DataFrame:
     """A row for each country and year, and a column for each edition."""
-    _, cells = text.read_table(
-        content,
+    _, cells = tables.only(
+        pages,
         lambda names: {"country", "isoalpha_3code", "year"} <= set(names) and any(map(EDITION_COLUMN.fullmatch, names)),
         "the IMF's SDMX answer, or its past editions: country, ISOAlpha_3Code, year, and columns like F2025ngdp_rpch",
     )
@@ -85,7 +85,9 @@ def _past_editions(content: str) -> pd.DataFrame:
     cells = cells[place != ""]
     matches = filter(None, map(EDITION_COLUMN.fullmatch, cells.columns))
     editions = {match[0]: Month.of(int(match[2]), EDITION_MONTHS[match[1]]) for match in matches}
-    wide = text.numbers(cells[list(editions)]).rename(columns=editions).assign(place=place, year=text.years(cells.year))
+    wide = (
+        parse.numbers(cells[list(editions)]).rename(columns=editions).assign(place=place, year=parse.years(cells.year))
+    )
     return wide.melt(["place", "year"], var_name="edition").dropna(subset="value").assign(day=EDITION_DAY)
 
 

@@ -13,6 +13,7 @@ import httpx
 
 from climops.core.errors import NotYetError, ProviderError
 from climops.core.progress import log
+from climops.settings.schema import FoundKey
 from climops.sources.transport.pull import BrokenConnectionError, Pull, RefusedError
 
 USUAL_DELAY = timedelta(days=6)
@@ -26,11 +27,34 @@ class TooRecentError(ProviderError):
     """The period has not been published yet."""
 
 
+def or_keyless(pull: Pull, provider: str, with_key: Callable[[], None], keyless: Callable[[], None]) -> None:
+    """Fetch with the key, if there is one. One that was only found is given up, unless it has served this source.
+
+    `provider` is what the `meta` of files from the CDS says.
+    """
+    key = pull.settings.cds_key
+    if not key:
+        return keyless()
+    try:
+        return with_key()
+    except ProviderError as error:
+        if not isinstance(key, FoundKey) or isinstance(error, NotYetError):
+            raise
+        trouble = f"The CDS key in {key.origin} does not work ({str(error).rstrip('.')}). Correct or remove it"
+    if any(file.meta.get("provider") == provider for file in pull.files.values()):
+        raise ProviderError(trouble)
+    pull.notice = f"{trouble}; until then climops runs without a key."
+    return keyless()
+
+
 class Dataset:
     """One CDS dataset, with at most one job in flight. The job's id outlives the run."""
 
     def __init__(self, pull: Pull, name: str) -> None:
-        self.pull, self.name = pull, name
+        assert pull.settings.cds_key
+        self.pull, self.name, self._key = pull, name, pull.settings.cds_key.get_secret_value()
+        if ":" in self._key:
+            raise ProviderError("the CDS key has the retired UID:key form; use the personal access token")
 
     def newest_day(self) -> date:
         """The last day that the catalogue claims, or that the calendar suggests when we doubt it."""
@@ -39,6 +63,8 @@ class Dataset:
             self.pull.note_asked()
             return expected
         collection = self.pull.json(f"{self.pull.settings.urls.cds.rstrip('/')}/catalogue/v1/collections/{self.name}")
+        if "extent" not in collection:
+            raise ProviderError(f"the catalogue at {self.pull.settings.urls.cds} does not describe {self.name}")
         end = collection["extent"]["temporal"]["interval"][0][1]
         return date.fromisoformat(end[:10]) if end else expected
 
@@ -104,10 +130,6 @@ class Dataset:
         import requests
 
         pull = self.pull
-        assert pull.settings.cds_key
-        key = pull.settings.cds_key.get_secret_value()
-        if ":" in key:
-            raise ProviderError("the CDS key has the retired UID:key form; use the personal access token")
 
         class Session(requests.Session):
             def request(self, *args: Any, **kwargs: Any) -> requests.Response:
@@ -118,7 +140,7 @@ class Dataset:
         options = {"wait_until_complete": False, "retry_max": 1, "sleep_max": 0, "progress": False, "delete": False}
         with warnings.catch_warnings(action="ignore"):
             return self._call(
-                cdsapi.Client, pull.settings.urls.cds.rstrip("/"), key, session=Session(), **options, **quiet
+                cdsapi.Client, pull.settings.urls.cds.rstrip("/"), self._key, session=Session(), **options, **quiet
             )
 
     def _call(self, function: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:

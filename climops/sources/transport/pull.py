@@ -58,7 +58,8 @@ logging.getLogger("httpx").addFilter(_hide_keys)  # it logs every address, and E
 class Pull:
     """A source's `fetch` edits `files`, which starts as the release in use and ends as the candidate.
 
-    `memo` outlives the run; `save` writes it at once. `keep` moves a download into the store.
+    `memo` outlives the run; `save` writes it at once. `keep` moves a download into the store. `notice` is for what
+    the operator should know of a visit that went well.
     """
 
     settings: Settings
@@ -71,6 +72,7 @@ class Pull:
     max_bytes: int
     refresh: bool = False
     overdue: bool = False
+    notice: str = ""
     started: float = field(default_factory=time.monotonic)
 
     def seconds_left(self) -> float:

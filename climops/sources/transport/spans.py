@@ -8,7 +8,7 @@ from typing import Any
 
 import pandas as pd
 
-from climops.core.errors import ProviderError, UnreadableError
+from climops.core.errors import BadDeliveryError, UnreadableError
 from climops.core.files import RawFile
 from climops.core.hashing import short_hash
 from climops.core.periods import MONTHS_A_YEAR, Month
@@ -18,11 +18,16 @@ from climops.sources.transport.pull import Pull
 
 PRELIMINARY_MONTHS = 3  # final ERA5 replaces ERA5T after two to three months
 RECHECK_PRELIMINARY_DAYS = 35
+MORE_THAN_ANY_MONTH = 10**5
+MOST_HOLES = 12  # months in one download
 
 
 @dataclass
 class Archive:
-    """The files of one series from one provider. `identity` is the part of their `meta` that they share."""
+    """The files of one series from one provider. `identity` is the part of their `meta` that they share.
+
+    With `may_have_holes`, a few months may lack values. They are asked for again, as preliminary ones are.
+    """
 
     pull: Pull
     identity: dict[str, Any]
@@ -30,6 +35,7 @@ class Archive:
     download: Callable[[range], Path]
     read: Callable[[RawFile], pd.DataFrame]
     suffix: str
+    may_have_holes: bool = False
 
     def files(self) -> list[RawFile]:
         return [file for file in self.pull.files.values() if self.identity.items() <= file.meta.items()]
@@ -39,6 +45,7 @@ class Archive:
         files = self.files()
         held = {m for file in files for m in range(file.meta["first"], file.meta["last"] + 1)}
         final = {m for file in files for m in range(file.meta["first"], file.meta["final"] + 1)}
+        final -= self._holes()
         fetched = max((date.fromisoformat(file.meta["fetched"]) for file in files), default=date.min)
         age = (self.pull.today - fetched).days
         asked_today = age == 0 and any(file.meta["asked"] >= self.newest for file in files)
@@ -48,6 +55,14 @@ class Archive:
             have, last = held, min(self.newest, max(held))
         first = Month.january(self.pull.settings.era5_first_year)
         return runs(month for month in range(first, last + 1) if month not in have)[::-1]
+
+    def _holes(self) -> set[int]:
+        """The months that were empty in the latest download of them."""
+        holes: set[int] = set()
+        for file in sorted(self.files(), key=arrival):
+            holes -= set(range(file.meta["first"], file.meta["last"] + 1))
+            holes |= set(file.meta.get("holes", ()))
+        return holes
 
     def get(self, span: range) -> None:
         """Add a span, in halves if the provider finds it too large."""
@@ -71,25 +86,29 @@ class Archive:
         try:
             table = self.read(RawFile("download", "", path, self.identity))
         except UnreadableError as error:
-            raise ProviderError(f"the download for {asked} was refused: {error}") from None
+            raise BadDeliveryError(f"the download for {asked} was refused: {error}") from None
         got = sorted(set(table.period) & set(span))
         # The newest months may be trimmed without notice, which is normal. Any other shortfall is not.
         expected = [m for m in span if m < self.newest - 1 or m <= max(got, default=-1)]
-        if lacking := sorted(set(expected) - set(got)):
-            raise ProviderError(
+        lacking = sorted(set(expected) - set(got))
+        if lacking and not (self.may_have_holes and len(lacking) <= MOST_HOLES):
+            raise BadDeliveryError(
                 f"the download for {asked} lacks {len(lacking)} months, first {Month(lacking[0]).label}"
             )
         if not got:
             return
+        first, last = min([*got, *lacking]), max([*got, *lacking])
         if "preliminary" in table and table.preliminary.any():
             final = int(table.period[table.preliminary].min()) - 1
         else:
-            final = got[-1] if "preliminary" in table else min(got[-1], self.newest - PRELIMINARY_MONTHS)
+            final = last if "preliminary" in table else min(last, self.newest - PRELIMINARY_MONTHS)
         for old in self.files():
-            if got[0] <= old.meta["first"] and old.meta["last"] <= got[-1]:
+            if set(got) >= set(range(old.meta["first"], old.meta["last"] + 1)) - set(old.meta.get("holes", ())):
                 del self.pull.files[old.name]
-        covers = {"first": got[0], "last": got[-1], "final": final, "asked": span[-1]}
-        name = f"{Month(got[-1]).label}_from_{Month(got[0]).label}_{short_hash(self.identity)[:8]}{self.suffix}"
+        covers: dict[str, Any] = {"first": first, "last": last, "final": final, "asked": span[-1]}
+        if lacking:
+            covers["holes"] = lacking
+        name = f"{Month(last).label}_from_{Month(first).label}_{short_hash(self.identity)[:8]}{self.suffix}"
         self.pull.files[name] = self.pull.keep(
             path, name, self.identity | covers | {"fetched": self.pull.today.isoformat()}
         )
@@ -99,4 +118,6 @@ def arrival(file: RawFile) -> int:
     """Ranks overlapping downloads: the later replaces the earlier. Files that users supply are all 0."""
     if "fetched" not in file.meta:
         return 0
-    return date.fromisoformat(file.meta["fetched"]).toordinal() * 10**5 + file.meta["last"]
+    day = date.fromisoformat(file.meta["fetched"]).toordinal()
+    # Within a day, the later one reaches further or, as a second look at the newest months, starts later.
+    return (day * MORE_THAN_ANY_MONTH + file.meta["last"]) * MORE_THAN_ANY_MONTH + file.meta["first"]

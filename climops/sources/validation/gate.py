@@ -41,15 +41,20 @@ def judge(
     measures = screening.extremes | {rule.name: extremes(series, rule.apply(rows).measure) for rule in of_release}
     batch = pd.DataFrame({rule.name: pd.Series(measures.get(rule.name), dtype=float) for rule in source.rules})
     failed = [rule for rule in _failed_rules(source, batch, folder, every) if rule in of_release]
-    faults = [(_fault(rule, rows), rule.waivable) for rule in failed]
-    if len(screening.whole_series) >= WHOLE_SHARE * series.nunique():
+    return refusal(rows, screening, failed)
+
+
+def refusal(rows: pd.DataFrame, screening: Screening, failed: Iterable[Rule]) -> Refusal | None:
+    """For the rules on a whole release that have `failed`, or because nearly all its series are held back."""
+    faults = [(fault(rule, rows), rule.waivable) for rule in failed]
+    if len(screening.whole_series) >= WHOLE_SHARE * rows.groupby(tidy.SERIES, observed=True).ngroups:
         faults.append((screening.whole_series[0][0], all(waivable for _, waivable in screening.whole_series)))
     if not faults:
         return None
-    return Refusal("; ".join(fault for fault, _ in faults), all(waivable for _, waivable in faults))
+    return Refusal("; ".join(cause for cause, _ in faults), all(waivable for _, waivable in faults))
 
 
-def _fault(rule: Rule, rows: pd.DataFrame) -> str:
+def fault(rule: Rule, rows: pd.DataFrame) -> str:
     found = rule.apply(rows)
     failing = rows.join(found)[rule.fails(found)]
     return rule.describe(next(failing.itertuples()), 1 if len(failing) == len(rows) else len(failing))

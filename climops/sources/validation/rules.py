@@ -1,6 +1,6 @@
 """The rules that sources choose from. Each measures every row, and says how much a failure costs."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 from typing import Any
@@ -33,6 +33,7 @@ class Rule:
         fault: A format string over the failing `row`, its `period` and its `measure`.
         waivable: Whether an operator may overrule it.
         by_period: Whether its holds are reported period by period, not series by series.
+        is_about_length: Whether a sound record fails it just by being short, or by being one part of a release.
     """
 
     name: str
@@ -43,6 +44,7 @@ class Rule:
     scope: Scope = Scope.RELEASE
     waivable: bool = False
     by_period: bool = False
+    is_about_length: bool = False
 
     def apply(self, rows: pd.DataFrame) -> pd.DataFrame:
         """`measure`, and whatever else the rule found, for each row."""
@@ -81,7 +83,7 @@ def gaps_up_to(periods: int, scope: Scope = Scope.RELEASE, only: str = "") -> Ru
 
 def at_least(count: int) -> Rule:
     fault = f"it has only {{measure:.0f}} values; a whole file has at least {count}"
-    return Rule("Number of values", lambda rows: rows.value.count(), count, None, fault)
+    return Rule("Number of values", lambda rows: rows.value.count(), count, None, fault, is_about_length=True)
 
 
 def revisions_up_to(size: float, unit: str) -> Rule:
@@ -116,14 +118,12 @@ def no_duplicates(scope: Scope = Scope.RELEASE) -> Rule:
     return Rule("Periods repeated", repeats, None, 0, "{row.series} {row.variable} has {period} more than once", scope)
 
 
-NO_MISSING_CODES = Rule(
-    "Codes for a missing value",
-    lambda rows: rows.value.isin(MISSING_CODES),
-    None,
-    0,
-    "{row.series} {row.variable} is {row.value:g} in {period}, which is a code for a missing value",
-    Scope.VALUE,
-)
+def no_missing_codes(codes: Sequence[float]) -> Rule:
+    fault = "{row.series} {row.variable} is {row.value:g} in {period}, which is a code for a missing value"
+    return Rule("Codes for a missing value", lambda rows: rows.value.isin(codes), None, 0, fault, Scope.VALUE)
+
+
+NO_MISSING_CODES = no_missing_codes(MISSING_CODES)
 
 
 def _chosen(rows: pd.DataFrame, query: str) -> pd.Series | np.ndarray:

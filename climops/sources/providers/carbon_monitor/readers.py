@@ -13,7 +13,7 @@ from climops.core import tidy
 from climops.core.errors import UnreadableError
 from climops.core.files import RawFile
 from climops.core.periods import MONTHS_A_YEAR, Month, Step, days_of
-from climops.sources.formats import text
+from climops.sources.formats import parse, tables, text
 from climops.sources.providers.cities.places import country_names
 from climops.sources.validation.rules import MISSING_CODES
 
@@ -42,27 +42,25 @@ def read(file: RawFile) -> pd.DataFrame:
     means = monthly_means(file)
     if means.empty:
         raise UnreadableError("it holds no whole month")
-    tables = []
+    parts = []
     for variable, by_area in {"co2": means, "growth": growth_so_far(means)}.items():
         rows = by_area.stack().rename_axis(["month", "area"]).reset_index(name="value")
-        tables.append(tidy.tidy(rows.area, variable, Step.MONTH, rows.month, rows.value, "Carbon Monitor"))
-    return tidy.concat(tables)
+        parts.append(tidy.tidy(rows.area, variable, Step.MONTH, rows.month, rows.value, "Carbon Monitor"))
+    return tidy.concat(parts)
 
 
 def monthly_means(file: RawFile) -> pd.DataFrame:
     """Million tonnes a day, with a row for each month and a column for each area."""
-    _, cells = text.read_table(
-        text.decode(file.path.read_bytes()), _is_header, "Carbon Monitor's country, date, sector and value"
-    )
+    _, cells = tables.read(file.path, _is_header, "Carbon Monitor's country, date, sector and value")
     value_column = next(name for name in VALUE_COLUMNS if name in cells)
     when = "date" if "date" in cells else "month"
     cells = cells[cells[when] != ""]  # the export ends with credits
     codes = {text.column_name(name): code for code, name in country_names().items()} | AREAS
     rows = pd.DataFrame(
         {
-            "area": text.labels(cells.country).map(lambda name: codes.get(text.column_name(name), name)),
-            "day": days_of(text.dates(cells[when])),
-            "value": text.numbers(cells[[value_column]])[value_column],
+            "area": parse.labels(cells.country).map(lambda name: codes.get(text.column_name(name), name)),
+            "day": days_of(parse.moments(cells[when]).times),
+            "value": parse.numbers(cells[[value_column]])[value_column],
         }
     )
     if when == "month":

@@ -28,7 +28,7 @@ SOURCE = Source(
         rules.no_duplicates(Scope.SERIES),
         # Stations close for years at a time; the forecast widens for that. A longer gap is a mistyped year.
         rules.gaps_up_to(60 * MONTHS_A_YEAR, Scope.SERIES),
-        rules.NO_MISSING_CODES,
+        rules.no_missing_codes(checks.CODES),
         checks.POSSIBLE_ON_EARTH,
         rules.revisions_up_to(5, "°C"),
         near_earlier_years(5, "°C"),

@@ -5,9 +5,10 @@ import pandas as pd
 
 from climops.core import tidy
 from climops.core.periods import Step
-from climops.sources.validation.rules import Rule, Scope
+from climops.sources.validation.rules import MISSING_CODES, Rule, Scope
 
 COLDEST = -80
+CODES = (*MISSING_CODES, 999, 999.9, 999.99)
 # A few degrees above the hottest means of a month and of a year that have been measured anywhere.
 HOTTEST_MONTH = {"tmin": 40, "tmean": 45, "tmax": 55}
 HOTTEST_YEAR = {"tmin": 33, "tmean": 37, "tmax": 44}

@@ -1,7 +1,7 @@
 """Cities' rows, whatever layout they came in, as tidy months and years and as runs of days."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
@@ -9,24 +9,40 @@ import pandas as pd
 from climops.core import tidy
 from climops.core.days import DayRun
 from climops.core.errors import UnreadableError
-from climops.core.periods import Step, days_in, days_of
-from climops.sources.validation.rules import MISSING_CODES
+from climops.core.periods import Step, calendar_month, days_in, days_of
+from climops.core.source_state import HeldBack
+from climops.sources.providers.cities import daily
+from climops.sources.providers.cities.daily import VARIABLES, Columns
 
-VARIABLES = ("tmean", "tmin", "tmax")
 TABLE = "table"
-# The share of its days that a month needs. A station misses some; a reanalysis should not.
-TABLE_SHARE, PROVIDER_SHARE = 0.8, 0.96
+SHARE_OF_DAYS = 0.8  # that a month needs
 
-Columns = dict[str, np.ndarray]
+
+@dataclass(frozen=True)
+class Dated:
+    """Temperatures in °C, as any reader of cities gives them.
+
+    Attributes:
+        rows: `city`, `lat`, `lon`, `date` and some of `VARIABLES`.
+        step: What a row covers, if the file says so. Otherwise each city's dates do.
+        are_readings: Whether the file does not call them means, so that one a day is only that hour's.
+        notes: How the file was understood.
+    """
+
+    rows: pd.DataFrame
+    step: Step | None = None
+    are_readings: bool = False
+    notes: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
 class CityRows:
-    """`means` has `city`, `lat`, `lon`, `step`, `period` and some of `VARIABLES`."""
+    """`means` has `city`, `lat`, `lon`, `step`, `period` and some of `VARIABLES`. `dropped` names wrong days."""
 
     provider: str
     means: pd.DataFrame
     days: list[DayRun] = field(default_factory=list)
+    dropped: list[HeldBack] = field(default_factory=list)
 
     def tidy_means(self) -> pd.DataFrame:
         variables = [name for name in VARIABLES if name in self.means]
@@ -38,51 +54,60 @@ class CityRows:
         return tidy.tidy(city, variable, step, period, values, self.provider, **where)
 
 
-def of_dates(rows: pd.DataFrame, provider: str) -> CityRows:
-    """`rows` has `city`, `lat`, `lon`, `date` and some of `VARIABLES`.
-
-    In a user's table, a city with one date a month, or one a year, already holds means.
-    """
+def of(dated: Dated, provider: str) -> CityRows:
+    rows = dated.rows
+    if dated.step in (Step.MONTH, Step.YEAR):
+        periods = dated.step.starting(Step.DAY.last_month(days_of(rows.date)))
+        return CityRows(provider, rows.assign(step=dated.step, period=periods))
     if rows.empty:
         raise UnreadableError("it holds no whole day")
-    dates = rows.date.to_numpy()
-    numbers = {name: rows[name].to_numpy() for name in ("lat", "lon", *VARIABLES) if name in rows}
-    means: list[pd.DataFrame] = []
-    runs: list[DayRun] = []
+    times = rows.date.to_numpy()
+    numbers = {name: rows[name].to_numpy(float) for name in ("lat", "lon", *VARIABLES) if name in rows}
+    result, means = CityRows(provider, rows[:0]), []
     for city, positions in rows.groupby("city", observed=True).indices.items():
-        positions = positions[dates[positions].argsort(kind="stable")]
-        days, own = days_of(dates[positions]), {name: column[positions] for name, column in numbers.items()}
-        if (is_repeat := np.diff(days) == 0).any():
-            day = Step.DAY.label(int(days[is_repeat.argmax()]))
-            raise UnreadableError(f"{city} has {day} more than once; expected one row a day")
+        positions = positions[times[positions].argsort(kind="stable")]
+        own = {name: column[positions] for name, column in numbers.items()}
+        days = days_of(times[positions])
         months = Step.DAY.last_month(days)
-        if provider == TABLE and np.diff(months).all():
-            columns = own | _periods_of_means(months)
+        is_lone_day = len(days) == 1 and days[0] != Step.DAY.starting(months[0])
+        if dated.step is None and np.diff(months).all() and not is_lone_day:
+            columns = own | _periods_of_means(str(city), days, months)
         else:
-            for variable in own.keys() & VARIABLES:
-                # In a month's mean, a code for a missing day would no longer be seen for what it is.
-                own[variable][np.isin(own[variable], MISSING_CODES)] = np.nan
-            columns = _monthly(own, days, months, TABLE_SHARE if provider == TABLE else PROVIDER_SHARE)
-            runs += _runs(own, days, str(city), provider)
+            record = daily.Record(str(city), times[positions], own)
+            record = daily.checked(
+                record, result.dropped, are_readings=dated.are_readings, is_station=provider == TABLE
+            )
+            columns = _monthly(record.values, days_of(record.times), is_station=provider == TABLE)
+            result.days.extend(_runs(record.values, days_of(record.times), str(city), provider))
         means.append(pd.DataFrame(columns | {"city": city}))
-    return CityRows(provider, pd.concat(means), runs)
+    return replace(result, means=pd.concat(means))
 
 
-def _periods_of_means(months: np.ndarray) -> Columns:
-    years = Step.MONTH.year(months)
-    step, periods = (Step.YEAR, years) if np.diff(years).all() else (Step.MONTH, months)
+def _periods_of_means(city: str, days: np.ndarray, months: np.ndarray) -> Columns:
+    """For dates that never share a month. Those a year apart are years only if they are its first or last day."""
+    step, periods = Step.MONTH, months
+    if len(months) > 1 and np.ptp(calendar_month(months)) == 0:
+        step, periods = Step.YEAR, Step.MONTH.year(months)
+        if days[0] not in (Step.DAY.first_of(periods[0]), Step.DAY.first_of(periods[0] + 1) - 1):
+            raise UnreadableError(
+                f"{city} has one date a year, such as {Step.DAY.label(int(days[0]))}, which could stand for the year "
+                "or the month; give a column year, and month if it applies, in place of the date"
+            )
     return {"step": np.full(len(periods), step), "period": periods}
 
 
-def _monthly(own: Columns, days: np.ndarray, months: np.ndarray, share_needed: float) -> Columns:
+def _monthly(own: Columns, days: np.ndarray, *, is_station: bool) -> Columns:
+    months = Step.DAY.last_month(days)
     periods, first_rows = np.unique(months, return_index=True)
     means = pd.DataFrame(own, copy=False).groupby(months).mean()
-    # The month in which a record stops is still filling up, however many days it has.
-    has_ended = Step.DAY.starting(periods + 1) <= days[-1] + 1
     columns = {name: means[name].to_numpy() for name in own}
-    for variable in own.keys() & VARIABLES:
-        count = np.add.reduceat(np.isfinite(own[variable]), first_rows, dtype=int)
-        columns[variable] = np.where(has_ended & (count >= share_needed * days_in(periods)), columns[variable], np.nan)
+    is_known = {variable: np.isfinite(own[variable]) for variable in own.keys() & VARIABLES}
+    # The month in which a record stops is still filling up. A provider lists the days to come, with no values.
+    last_day = days[-1] if is_station else days[np.any(list(is_known.values()), axis=0)].max(initial=days[0])
+    has_ended = Step.DAY.starting(periods + 1) <= last_day + 1
+    for variable, known in is_known.items():
+        has_enough = np.add.reduceat(known, first_rows, dtype=int) >= SHARE_OF_DAYS * days_in(periods)
+        columns[variable] = np.where(has_ended & has_enough, columns[variable], np.nan)
     return columns | {"step": np.full(len(periods), Step.MONTH), "period": periods}
 
 

@@ -20,6 +20,7 @@ SOURCE = Source(
     combine=combine,
     rules=(
         checks.has_the_world("INTL.4008-8-WORL-MMTCD.A"),
+        checks.WORLD_IN_MEGATONNES,
         rules.gaps_up_to(0, only=WORLD_CO2),
         # Every release withdraws a few figures for small countries.
         rules.keeps_history(share=0.01),

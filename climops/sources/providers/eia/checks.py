@@ -84,7 +84,15 @@ def has_the_world(named: str) -> Rule:
         return (rows.eval(WORLD_CO2) & rows.value.between(*WORLD_MEGATONNES)).sum()
 
     fault = f"it has {{measure:.0f}} years of world CO2 emissions in million tonnes ({named}); at least 10 are needed"
-    return Rule("Years of world CO2", years, 10, None, fault)
+    return Rule("Years of world CO2", years, 10, None, fault, is_about_length=True)
+
+
+WORLD_IN_MEGATONNES = Rule(
+    "Usual world CO2, million tonnes",
+    lambda rows: rows.value[rows.eval(WORLD_CO2)].median(),
+    *WORLD_MEGATONNES,
+    "its world CO2 is usually {measure:g}, which cannot be in million tonnes",
+)
 
 
 def _unit_revision(rows: pd.DataFrame) -> pd.Series:

@@ -13,7 +13,7 @@ from climops.core.errors import UnreadableError
 from climops.core.files import RawFile
 from climops.core.periods import Step
 from climops.core.ssps import SSPS
-from climops.sources.formats import text
+from climops.sources.formats import parse, tables, text
 from climops.sources.providers.fair.calibration import HISTORY, LAST_YEAR, MEMBERS, NATURAL, SPECIES
 
 HEADERS = ({"gamma_autocorrelation"}, {"name", "partition_fraction0"}, {"scenario", "region", "variable", "unit"})
@@ -24,8 +24,8 @@ UNDATED = 0  # until the parts are put together
 
 
 def read(file: RawFile) -> pd.DataFrame:
-    _, cells = text.read_table(
-        text.decode(file.path.read_bytes()),
+    _, cells = tables.read(
+        file.path,
         lambda names: any(header <= set(names) for header in HEADERS),
         "one of FaIR's tables: parameters, species, emissions, natural forcing, or RCMIP's emissions",
     )
@@ -75,5 +75,5 @@ def _years(cells: pd.DataFrame, wanted: range) -> pd.DataFrame:
 
 def _tidy(part: str, row_names: pd.Series, cells: pd.DataFrame) -> pd.DataFrame:
     rows, columns = row_names.astype(str).map(text.column_name).to_numpy(), cells.columns.to_numpy()
-    values = text.numbers(cells).to_numpy().ravel()
+    values = parse.numbers(cells).to_numpy().ravel()
     return tidy.tidy(rows.repeat(len(columns)), np.tile(columns, len(rows)), Step.YEAR, UNDATED, values, part)
