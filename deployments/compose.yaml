@@ -3,9 +3,7 @@
 name: climops
 
 x-climops: &climops
-  build: ..
-  image: climops:local
-  pull_policy: build
+  build: ..  # each service gets an image name of its own, and they share every layer
   restart: unless-stopped
   init: true
 
