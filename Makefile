@@ -4,6 +4,9 @@ INSTALL := $(BIN)/python -m pip install --no-compile --disable-pip-version-check
 IS_SUPPORTED := -c 'import sys; sys.exit(not (3, 11) <= sys.version_info[:2] <= (3, 14) or sys.platform == "win32")'
 IS_THE_SAME := test "$$($(BIN)/python -V 2>&1)" = "$$($(PYTHON) -V)"
 
+# Compiling every installed file takes a minute, so Python must be free to keep what it compiles on first use.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: demo quick test approve lint
 
 demo: .venv/runs

@@ -20,6 +20,7 @@ from climops.core.periods import Month
 from climops.sample import files
 from climops.sample.world import World
 from climops.settings import Settings
+from climops.store import catalogue
 
 SIZES = {"usual": (20, 200, 6), "tenfold": (200, 200, 2), "cities": (10_000, 0, 45)}  # cities, countries, grid degrees
 DAILY_CITIES = 1000
@@ -102,6 +103,10 @@ def main(size: str, scratch: Path) -> None:
     measure("an empty Prefect flow", "python", "-c", EMPTY_FLOW, home)
     gistemp.write_text(gistemp.read_text().replace("***", "1.20", 1))
     measure("run, one GISTEMP release", "climops", "run", *given)
+    measure("check, the cities", "climops", "check", "cities", folder / "cities")
+    measure("check, the grid", "climops", "check", "grid", folder / "grid")
+    measure("history", "climops", "history", "--home", home)
+    measure("diff", "climops", "diff", "--home", home)
     measure("status", "climops", "status", "--home", home)
     measure("what-if, to 2100", "climops", "what-if", "--coal", "-3", "--until", 2100, "--home", home)
     for product in ("global", "cities", "heat", "warning"):
@@ -122,8 +127,11 @@ def main(size: str, scratch: Path) -> None:
     # The ConvLSTMs learn on a sample of the grid, so their cost does not follow its size.
     for label in ("retrain, first, but for the grid", "retrain, nothing new"):
         measure(label, "climops", "retrain", "--only", "warning,global,cities", "--home", home)
-    for paper in ("warning", "cities"):
+    for paper in ("warning", "cities", "century"):
         measure(f"reproduce {paper}", "climops", "reproduce", paper, "--out", scratch / paper, "--home", home)
+    measure("adopt-scale", "climops", "adopt-scale", "--home", home)
+    (home / catalogue.FILE).unlink()
+    measure("recover", "climops", "recover", "--home", home)
 
 
 if __name__ == "__main__":

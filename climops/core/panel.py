@@ -64,8 +64,8 @@ class Panel:
     def with_days(self, runs: Sequence[DayRun], held: pd.DataFrame) -> Self:
         """A series keeps only the days of its own months. A month among the tidy rows `held` is not its own."""
         providers = dict(zip(self.keys.series, self.keys.provider, strict=True))
-        spelling = {name.casefold(): name for name in providers}  # files can differ in case
-        runs = [replace(run, series=spelling.get(run.series.casefold(), run.series)) for run in runs]
+        spelling = {tidy.folded(name): name for name in providers}  # files can differ in case
+        runs = [replace(run, series=spelling.get(tidy.folded(run.series), run.series)) for run in runs]
         own = joined([run for run in runs if providers.get(run.series) == run.provider])
         others = joined([run for run in runs if providers.get(run.series, run.provider) != run.provider])
         months = Step.MONTH.covering(self.years)

@@ -4,6 +4,7 @@ Its columns are `series`, `variable`, `step`, `period`, `value` and `provider`. 
 """
 
 import re
+import unicodedata
 from collections.abc import Sequence
 from typing import Any
 
@@ -46,6 +47,11 @@ def concat(tables: Sequence[pd.DataFrame]) -> pd.DataFrame:
     for name in labels:
         joined[name] = union_categoricals([table[name] for table in tables], sort_categories=True)
     return joined
+
+
+def folded(name: str) -> str:
+    """Equal for two ways to type one name."""
+    return unicodedata.normalize("NFKC", name).casefold().rstrip(".")
 
 
 def row_ids(table: pd.DataFrame, columns: Sequence[str]) -> pd.Series:

@@ -56,6 +56,9 @@ HOURLY_BLOCK = csv(time=HOURS.strftime("%Y-%m-%dT%H:%M"), **{"temperature_2m (°
 DAILY_BLOCK = csv(time=DAYS, **{"temperature_2m_max (°F)": FAHRENHEIT.tmax, "apparent_temperature_max (°F)": 0})
 LAYOUTS = {
     "NOAA, standard": csv(STATION=STATION, NAME="Town", DATE=DAYS, TMAX=whole(FAHRENHEIT.tmax)),
+    "NOAA, standard, saved again": csv(TMAX=FAHRENHEIT.tmax.round(), DATE=DAYS, NAME="Town", STATION=STATION),
+    "NOAA, whole °C": csv(STATION=STATION, NAME="Town", DATE=DAYS, TMAX=DAILY.tmax.round()),
+    "first days, day first": csv(date=MONTHLY.index.strftime("%d/%m/%Y"), tmax=MONTHLY.tmax),
     "NOAA, metric": csv(STATION=STATION, NAME="Town", DATE=DAYS, TMAX=DAILY.tmax, TMAX_ATTRIBUTES=",,7"),
     "NOAA, archive": csv(
         STATION=STATION, DATE=DAYS, LATITUDE=1, LONGITUDE=2, ELEVATION=3, NAME="Town", TMAX=whole(10 * DAILY.tmax)
@@ -76,7 +79,7 @@ LAYOUTS = {
     "a row for each variable": DAILY.assign(prcp=0).melt(ignore_index=False).to_csv(),
     "a row for each year": "Mean maximum temperature by year (°F)\n" + by_year(MONTHLY.tmax * 1.8 + 32),
     "date and time apart": csv(date=HOURS.strftime("%d/%m/%Y"), time=HOURS.strftime("%I:%M %p"), temperature=HOURLY),
-    "Open-Meteo, hours": HEADING + HOURLY_BLOCK,
+    "Open-Meteo, hours": HEADING + HOURLY_BLOCK + ",,,\n",
     "Open-Meteo, two blocks": f"{HEADING}{HOURLY_BLOCK[:2000].rpartition(chr(10))[0]}\n\n{DAILY_BLOCK}",
     "Open-Meteo, days of rain": f"{HEADING}{HOURLY_BLOCK}\n{csv(time=DAYS, rain_sum=0)}",
     "Open-Meteo, two models": HEADING
@@ -91,7 +94,9 @@ def test_every_layout_gives_the_same_maxima(layout, tmp_path):
     table = read("cities", saved(tmp_path, gzip.compress(LAYOUTS[layout].encode()), "Town.csv.gz"))
     maxima = table[table.variable == "tmax"]
     assert set(table.series) == {"Town"} and list(maxima.month) == [*range(1, 13)] * 2
-    np.testing.assert_allclose(maxima.value, MONTHLY.tmax, atol=0.1 if layout == "NOAA, standard" else 1e-3)
+    np.testing.assert_allclose(
+        maxima.value, MONTHLY.tmax, atol=0.15 if "standard" in layout or "whole" in layout else 1e-3
+    )
 
 
 def test_a_workbook_with_a_sheet_for_each_city_or_variable(tmp_path):
@@ -128,7 +133,7 @@ def test_several_places_from_open_meteo(tmp_path):
 
 
 def test_a_name_in_another_case_is_the_same_city_within_and_across_files(tmp_path):
-    names = np.where(DAYS == "2023-07-04", "OSLO", "Oslo")
+    names = np.where(DAYS == "2023-07-04", "OSLO.", "Oslo")
     paths = [
         saved(tmp_path, csv(city=names[:-31], date=DAYS[:-31], tmean_c=MEAN[:-31]), "old.csv"),
         saved(tmp_path, csv(city="oslo", date=DAYS[-31:], tmean_c=MEAN[-31:]), "new.csv"),

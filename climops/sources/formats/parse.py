@@ -144,6 +144,9 @@ def _in_one_spelling(written: pd.Index) -> tuple[pd.DatetimeIndex, Step]:
     fits = {spelling: pd.to_datetime(few, format=spelling, errors="coerce").notna().sum() for spelling in steps}
     likely = [spelling for spelling, count in fits.items() if count == max(fits.values())]
     tried = {spelling: pd.to_datetime(plain, format=spelling, errors="coerce") for spelling in likely}
+    # Over a year of dates that can all be first days are months, not the first twelve days of each January.
+    first_days = {each: days for each, days in tried.items() if len(days) > MONTHS_A_YEAR and (days.day == 1).all()}
+    tried = first_days or tried
     spelling = max(tried, key=lambda each: tried[each].notna().sum())
     days = tried[spelling]
     for other in tried.values():

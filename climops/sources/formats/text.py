@@ -50,7 +50,7 @@ def decode(data: bytes) -> str:
     from bs4.dammit import UnicodeDammit
 
     decoded = UnicodeDammit(data, user_encodings=["utf-8", "cp1252"])
-    if decoded.contains_replacement_characters:
+    if data and decoded.contains_replacement_characters:
         raise UnreadableError("it is not text, or not in a common encoding; save it as UTF-8")
     content = _cleaned(decoded.unicode_markup or "")
     if re.match(r"\s*<(!doctype html|html|head|body)", content, re.IGNORECASE):
@@ -101,7 +101,7 @@ def from_json(content: str | bytes) -> Any:
 
 
 def column_name(cell: str) -> str:
-    return re.sub(r"[\W_]+", "_", cell.casefold()).strip("_")
+    return re.sub(r"[\W_]+", "_", unicodedata.normalize("NFKC", cell).casefold()).strip("_")
 
 
 def stem(name: str) -> str:

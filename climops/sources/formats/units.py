@@ -30,7 +30,7 @@ class Unit(Enum):
 
 
 # Patterns over `column_name`s, which have no signs: "(°C)" is `c`. Tenths come first, because they end like °C.
-_DEGREES = r"(?:in_)?(?:(?:deg|degrees?|[oº])_?)?"
+_DEGREES = r"(?:in_)?(?:(?:deg|degrees?|o)_?)?"
 SPELLINGS = {
     Unit.TENTHS: rf"(?:tenths|(?:tenths(?:_of)?|0_1)_{_DEGREES}(?:c|celsius))",
     Unit.CELSIUS: rf"{_DEGREES}(?:c|celsius|centigrade)",
@@ -41,7 +41,7 @@ IN_A_SENTENCE = r"(?i)(?:°|º|\bdeg(?:rees?)?\.?) ?[cfk]\b|celsius|fahrenheit|k
 
 
 def named(written: str) -> Unit | None:
-    name = column_name(written.replace("℃", "C").replace("℉", "F"))
+    name = column_name(written)
     return next((unit for unit, spelling in SPELLINGS.items() if re.fullmatch(spelling, name)), None)
 
 

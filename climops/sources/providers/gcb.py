@@ -50,7 +50,7 @@ def read(file: RawFile) -> pd.DataFrame:
         lambda names: {CODE, "year", "total"} <= set(names),
         f"the columns of a file that ends in {FILE_ENDING}: ISO 3166-1 alpha-3, Year and Total",
     )
-    code = cells[CODE].astype(str).str.upper()
+    code = cells[CODE].map(tidy.folded).astype(str).str.upper()
     cells = cells[~code.isin(NO_COUNTRY)]
     year = parse.years(cells.year)
     cells = cells[year >= FIRST_YEAR]

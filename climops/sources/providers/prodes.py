@@ -22,7 +22,7 @@ from climops.sources.validation.rules import Scope
 LAST_CUMULATIVE_YEAR = 2007
 MUNICIPALITIES = 2  # the dashboard's `loi`; states are 1
 WHOLE_AREA = 1  # the other types of area count only polygons above some size
-AREA_COLUMNS = ("areakm", "area_km", "area_km2", "area_km²", "area")
+AREA_COLUMNS = ("areakm", "area_km", "area_km2", "area")
 # Files to 2022 use these codes, and come without the dashboard's list of names.
 STATE_CODES = {
     4576: "Roraima", 4577: "Amazonas", 4578: "Tocantins", 4579: "Mato Grosso", 4580: "Pará",

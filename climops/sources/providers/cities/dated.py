@@ -64,12 +64,14 @@ def of(dated: Dated, provider: str) -> CityRows:
     times = rows.date.to_numpy()
     numbers = {name: rows[name].to_numpy(float) for name in ("lat", "lon", *VARIABLES) if name in rows}
     result, means = CityRows(provider, rows[:0]), []
-    for city, positions in rows.groupby("city", observed=True).indices.items():
+    cities = rows.groupby("city", observed=True).indices
+    has_only_first_days = min(map(len, cities.values())) == 1 and rows.date.dt.is_month_start.all()
+    for city, positions in cities.items():
         positions = positions[times[positions].argsort(kind="stable")]
         own = {name: column[positions] for name, column in numbers.items()}
         days = days_of(times[positions])
         months = Step.DAY.last_month(days)
-        is_lone_day = len(days) == 1 and days[0] != Step.DAY.starting(months[0])
+        is_lone_day = len(days) == 1 and not has_only_first_days
         if dated.step is None and np.diff(months).all() and not is_lone_day:
             columns = own | _periods_of_means(str(city), days, months)
         else:

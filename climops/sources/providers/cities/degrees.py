@@ -20,9 +20,10 @@ SURELY_CELSIUS = {"tmin": 30, "tmean": 36, "tmax": 44}
 DAYS_A_YEAR = 365
 
 
-def unit_of(values: pd.DataFrame, city: pd.Series, cells: pd.DataFrame, *, is_whole: bool) -> Unit:
-    """`values` has a column for each variable, and `is_whole` says that none of them is written with decimals."""
-    by_city = values.mask(values.isin(checks.CODES)).groupby(city.array, observed=True)
+def unit_of(values: pd.DataFrame, city: pd.Series, cells: pd.DataFrame, *, has_decimals: bool) -> Unit:
+    """`values` has a column for each variable, and `has_decimals` says whether any is written with them, as 12.0 is."""
+    values = values.mask(values.isin(checks.CODES))
+    by_city = values.groupby(city.array, observed=True)
     cold, warm = by_city.quantile(WARM_SHARE), by_city.quantile(1 - WARM_SHARE)
     hottest = pd.Series(checks.HOTTEST_MONTH)[values.columns]
 
@@ -30,6 +31,7 @@ def unit_of(values: pd.DataFrame, city: pd.Series, cells: pd.DataFrame, *, is_wh
         return not ((unit.celsius(warm) > hottest) | (unit.celsius(cold) < checks.COLDEST)).any(axis=None)
 
     is_warm_for_celsius = (warm > pd.Series(SURELY_CELSIUS)[values.columns]).any(axis=1)[warm.notna().any(axis=1)]
+    is_whole = not (values % 1).any(axis=None) and (not has_decimals or is_warm_for_celsius.any())
     known = [unit for unit in _providers_units(cells, is_whole) if is_possible(unit)]
     # A spreadsheet drops the decimals of a station that reports whole °C. As °F, its years would have no summer.
     has_no_summer = len(values) >= DAYS_A_YEAR and not is_warm_for_celsius.any()
@@ -37,7 +39,7 @@ def unit_of(values: pd.DataFrame, city: pd.Series, cells: pd.DataFrame, *, is_wh
         raise _ambiguous([Unit.CELSIUS, Unit.FAHRENHEIT])
     if known:
         return known[0]
-    others = [Unit.FAHRENHEIT, Unit.KELVIN, *[Unit.TENTHS] * is_whole] if is_warm_for_celsius.all() else []
+    others = [Unit.FAHRENHEIT, Unit.KELVIN, *([Unit.TENTHS] if is_whole else [])] if is_warm_for_celsius.all() else []
     fitting = [unit for unit in (Unit.CELSIUS, *others) if is_possible(unit)]
     if len(fitting) != 1:
         raise _ambiguous(fitting)
@@ -56,7 +58,8 @@ def _providers_units(cells: pd.DataFrame, is_whole: bool) -> list[Unit]:
         return []
     if names[: len(GHCN_ARCHIVE)] == GHCN_ARCHIVE:
         return [Unit.TENTHS]
-    return [Unit.FAHRENHEIT, Unit.TENTHS] if names[:2] == ["station", "name"] else []  # Climate Data Online
+    is_climate_data_online = "name" in names and (names[:2] == ["station", "name"] or "latitude" not in names)
+    return [Unit.FAHRENHEIT, Unit.TENTHS] if is_climate_data_online else []
 
 
 def _ambiguous(fitting: Sequence[Unit]) -> UnreadableError:

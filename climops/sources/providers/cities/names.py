@@ -2,11 +2,13 @@
 
 import pandas as pd
 
+from climops.core import tidy
+
 
 def in_one_case(cities: pd.Series) -> pd.Series:
     """Names that differ only in case get the commonest spelling. `cities` is categorical."""
     spellings = cities.cat.categories
-    folded = spellings.str.casefold()
+    folded = spellings.map(tidy.folded)
     if folded.is_unique:
         return cities
     counts = cities.value_counts(sort=False)[spellings]

@@ -14,6 +14,7 @@ from climops.sources.providers.cities.columns import Columns
 BLOCKS = ("minutely_15", "hourly", "daily")  # in the order of a CSV file; the last with temperatures is used
 BLOCK_HEADER = re.compile(r"""(?im)^[ "]*(location_id["\s,;|]+)?time[ "]*[,;\t|].*""")
 OFFSET = "utc_offset_seconds"
+HEADING = ("latitude", "longitude", OFFSET)
 HEADING_LENGTH = 100_000
 UNIX_STEP_S = 900  # every time and every offset is a multiple of it, and no date such as 20240131 is
 
@@ -33,8 +34,10 @@ def _one_place(reply: dict[str, Any]) -> pd.DataFrame:
         blocks.append(block.astype(str).fillna("").astype("category"))
     if not blocks or not {"latitude", "longitude"} <= reply.keys():
         raise UnreadableError(f"it holds no daily or hourly values ({reply.get('reason', 'not an Open-Meteo reply')})")
-    position = {name: float(reply[name]) for name in ("latitude", "longitude")}
-    return _in_local_time(_with_temperatures(blocks), reply.get(OFFSET, 0)).assign(**position)
+    heading = pd.DataFrame([{name: str(reply.get(name, 0)) for name in HEADING}])
+    place = parse.numbers(parse.as_entries(heading)).iloc[0]
+    cells = _in_local_time(_with_temperatures(blocks), place[OFFSET])
+    return cells.assign(latitude=place.latitude, longitude=place.longitude)
 
 
 def from_csv(content: str) -> pd.DataFrame | None:
@@ -44,7 +47,7 @@ def from_csv(content: str) -> pd.DataFrame | None:
     if not heading or heading.cells.empty:
         return None
     cells = _with_temperatures([table.cells for table in _blocks(content)])
-    places = parse.numbers(heading.cells.filter(["latitude", "longitude", OFFSET]))
+    places = parse.numbers(heading.cells.filter(HEADING))
     rows = [0] * len(cells)
     if "location_id" in cells and "location_id" in heading.cells:
         rows = pd.Index(heading.cells.location_id.astype(str)).get_indexer(cells.location_id.astype(str)).tolist()
@@ -57,6 +60,7 @@ def from_csv(content: str) -> pd.DataFrame | None:
 
 def _blocks(content: str) -> list[tables.Table]:
     """A header that only repeats the one before starts no new block."""
+    content = re.sub(r"(?m)^[,;\t|]+$", "", content)  # an empty row can be as wide as the widest block
     headers = list(BLOCK_HEADER.finditer(content))
     starts = [headers[0].start(), *(new.start() for old, new in pairwise(headers) if new[0] != old[0])]
     blocks = []

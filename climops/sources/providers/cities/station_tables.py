@@ -209,9 +209,9 @@ def _celsius(
     stated = {name: meaning.unit or in_title for name, meaning in temperatures.items()}
     inferred = Unit.CELSIUS
     if unstated := [name for name, unit in stated.items() if unit is None and given[name].notna().any()]:
-        is_whole = not any(re.search("[.,]", "".join(cells[name].unique())) for name in unstated)
+        has_decimals = any(re.search("[.,]", "".join(cells[name].unique())) for name in unstated)
         by_variable = given[unstated].rename(columns=lambda name: temperatures[name].variable)
-        inferred = degrees.unit_of(by_variable, city, cells, is_whole=is_whole)
+        inferred = degrees.unit_of(by_variable, city, cells, has_decimals=has_decimals)
     values, notes = {}, []
     for name, meaning in temperatures.items():
         unit, column = stated[name] or inferred, given[name].to_numpy()

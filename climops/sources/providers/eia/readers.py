@@ -11,7 +11,7 @@ import pandas as pd
 from climops.core.errors import UnreadableError
 from climops.core.files import RawFile
 from climops.core.periods import Step
-from climops.core.tidy import KEY, SERIES, concat, tidy
+from climops.core.tidy import KEY, SERIES, concat, folded, tidy
 from climops.sources.formats import packing, parse, tables, text
 
 # Product-activity-unit codes. Of several, the freshest and longest is used, then the first here.
@@ -128,7 +128,7 @@ def _api_rows(cells: pd.DataFrame, *, thousands: bool) -> pd.DataFrame:
     return pd.DataFrame(
         {
             "code": cells.productid + "-" + cells.activityid + "-" + cells.unit.str.upper(),
-            "place": cells.countryregionid.str.upper(),
+            "place": cells.countryregionid.map(folded).str.upper(),
             "year": parse.years(cells.period),
             "value": parse.numbers(cells[["value"]], thousands=thousands, markers=MARKERS).value,
         }
