@@ -82,10 +82,11 @@ def _start_flow(
         # These imports take seconds, which pass while the server starts.
         from climops.jobs import summary
         from climops.jobs.homes import open_home
+        from climops.sources.validation import gate
         from flows import cycle
 
         open_home(_settings(config, home), sample=sample, folder=folder, only=_names(only), as_of=day)
-        wait_for_server()
+        wait_for_server(meanwhile=gate.load_library)
         state = getattr(cycle, name)(**parameters, only=_names(only), as_of=day, **more, return_state=True)
         outcome = state.result(raise_on_failure=False)
     failure = outcome if isinstance(outcome, BaseException) else None
@@ -439,3 +440,5 @@ def main() -> None:
     except (ClimopsError, OSError, sqlite3.Error) as error:
         progress.console.print(terminal.printable(f"Error: {error}"))
         sys.exit(1)
+    finally:
+        gc.freeze()  # the last collections, over every imported module, would take a second

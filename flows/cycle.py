@@ -71,7 +71,7 @@ WATCHED: dict[str, Any] = {
 
 
 def _cycle(settings: Settings, **options: Any) -> run_job.Result:
-    result = run_job.run(settings, step=_as_task(settings), **options)
+    result = run_job.run(settings, step=_as_task(settings), in_parallel=True, **options)
     if result.stored_something:
         rows = [{key: terminal.inert(str(value)) for key, value in source.items()} for source in result.sources]
         create_table_artifact(rows, "climops-validation", "Sources and their validation")

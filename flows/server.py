@@ -56,9 +56,12 @@ class Server:
                 env=os.environ | {"PREFECT_SERVER_UI_ENABLED": str(self.scheduling)},
             )
 
-    def wait_until_ready(self) -> None:
+    def wait_until_ready(self, meanwhile: Callable[[], None] | None = None) -> None:
+        """`meanwhile` is work that may be needed later. It is done only if it has a core to itself."""
         deadline = time.monotonic() + START_LIMIT_S
         try:
+            if meanwhile and (os.cpu_count() or 1) > 1:
+                meanwhile()
             while self.process.poll() is None and time.monotonic() < deadline:
                 with suppress(httpx.HTTPError):
                     if httpx.get(f"{self.address}/api/health", timeout=1).is_success:
@@ -81,11 +84,11 @@ class Server:
 
 
 @contextmanager
-def embedded(home: Path) -> Iterator[Callable[[], None]]:
+def embedded(home: Path) -> Iterator[Callable[..., None]]:
     """Start a server unless `PREFECT_API_URL` names one. Yields the call that waits for it to answer."""
     os.environ.setdefault("PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL", "CRITICAL")
     if os.environ.get("PREFECT_API_URL"):
-        yield lambda: None
+        yield lambda meanwhile=None: None
         return
     server = Server(home)
     server.start()

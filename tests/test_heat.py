@@ -210,3 +210,12 @@ def test_with_only_annual_means_it_is_left_out_and_nothing_fails(with_days, sett
 def test_a_mistake_in_the_settings_is_named(given, cause):
     with pytest.raises(ClimopsError, match=cause):
         load_settings(**given)
+
+
+def test_it_is_the_same_when_it_is_made_in_a_second_process(settings, folder, whole_hindcasts):
+    def files(home, in_parallel):
+        own = changed(settings, home=settings.home.with_name(home))
+        outlook = run(own, folder=folder, only=["global", "heat"], as_of=TODAY, in_parallel=in_parallel).outlook
+        return list(outlook.record.products), (outlook.folder / "heat.csv").read_bytes()
+
+    assert files("aside", True) == files("in turn", False)

@@ -15,7 +15,6 @@ LEAP_YEAR, COMMON_YEAR = 2000, 2001
 SEASON_MONTHS = 3
 # The days that a year and any of its months may lack, by the rule of the WMO's expert team on indices (ETCCDI).
 MOST_MISSING_A_YEAR, MOST_MISSING_A_MONTH = 15, 3
-COLDEST_DAY, HOTTEST_DAY = -90, 60  # beyond what has been measured on Earth
 
 _MONTH_OF_DAY = calendar_month(Step.DAY.last_month(np.array(Step.DAY.covering(range(LEAP_YEAR, LEAP_YEAR + 1)))))
 _LEAP_DAY = np.flatnonzero(_MONTH_OF_DAY == 1)[-1]
@@ -40,10 +39,8 @@ class Readings:
         """For every series of the panel."""
         lengths = slot_lengths(index, years)
         if index.needs_days:
-            values = np.full((len(panel.keys), *lengths.shape), np.nan, "float32")
-            for own, days in zip(values, panel.days(Step.DAY.covering(years)), strict=True):
-                own[lengths > 0] = days  # series by series, which is several times as fast as all at once
-            values[(values < COLDEST_DAY) | (values > HOTTEST_DAY)] = np.nan
+            values = panel.days(Step.DAY.covering(years)).take(_day_of_each_slot(index, years), axis=1)
+            values[:, lengths[:, _LEAP_DAY] == 0, _LEAP_DAY] = np.nan
             return cls(values, lengths, _MONTH_OF_DAY)
         first = months_of(years.start, index.last_month) + 1 - SEASON_MONTHS
         months = split_years(panel.months(range(first, first + MONTHS_A_YEAR * len(years))))
@@ -71,6 +68,13 @@ def slot_lengths(index: Index, years: range) -> np.ndarray:
         return days_in(months_of(year, index.last_month + np.arange(1 - SEASON_MONTHS, 1)))
     is_leap = days_in(months_of(year, 2)) == 29
     return (is_leap | (np.arange(len(_MONTH_OF_DAY)) != _LEAP_DAY)).astype(int)
+
+
+@cache
+def _day_of_each_slot(index: Index, years: range) -> np.ndarray:
+    """`[year, slot]`, counted from the first. A 29 February that does not exist has the day before."""
+    lengths = slot_lengths(index, years)
+    return lengths.cumsum().reshape(lengths.shape) - 1
 
 
 def measure(index: Index, values: np.ndarray, thresholds: np.ndarray, lengths: np.ndarray) -> np.ndarray:

@@ -6,6 +6,8 @@ from datetime import date
 from pathlib import Path
 from tempfile import mkdtemp
 
+from threadpoolctl import threadpool_limits
+
 from climops.core.errors import ClimopsError
 from climops.core.outlook import ProductRecord, Provenance
 from climops.jobs.provenance import load_fits, load_history
@@ -69,9 +71,9 @@ def make(
     while True:
         own = settings.model_copy(update={"without_models": (*settings.without_models, *provenance.crashed)})
         try:
-            made = PRODUCTS[provenance.product].make(
-                ProductRun(history, fits, provenance.decade, own, folder, home.simulated, parents)
-            )
+            run = ProductRun(history, fits, provenance.decade, own, folder, home.simulated, parents)
+            with threadpool_limits(1, "blas"):  # the matrices are small, so more threads only spin
+                made = PRODUCTS[provenance.product].make(run)
             break
         except ModelsCrashedError as crash:
             errors = {name: settings.redact(error) for name, error in crash.errors.items()}

@@ -2,16 +2,20 @@
 
 import shutil
 from collections.abc import Callable, Sequence
+from contextlib import closing, suppress
 from dataclasses import dataclass, field
 from datetime import date
 from pathlib import Path
 from typing import Any
 
+import joblib
+
 from climops.alerts import delivery, health
 from climops.core.errors import ClimopsError
-from climops.core.outlook import Outlook
+from climops.core.outlook import Outlook, Provenance
 from climops.core.progress import log
 from climops.jobs import draw, holds, ingest, inputs, provenance
+from climops.jobs.aside import Aside
 from climops.jobs.homes import open_home, refuse_earlier
 from climops.jobs.ingest import SourceUpdate
 from climops.jobs.make import ProductFiles, last_published, make
@@ -59,6 +63,7 @@ def run(
     refresh: bool = False,
     pull: bool = True,
     step: WrapStep = unwrapped,
+    in_parallel: bool = False,
 ) -> Result:
     """Run the cycle once.
 
@@ -69,11 +74,13 @@ def run(
         refresh: Ask the providers again, whatever their update markers say.
         pull: False publishes from the releases already stored.
         step: Wraps each named step. The flows make Prefect tasks with it.
+        in_parallel: Make the slowest product in a second process. The results are the same.
     """
     folder = Path(folder) if folder else None
     home = open_home(settings, sample=sample, folder=folder, only=only, as_of=as_of)
-    with home.writing(settings.lock_wait_s):
-        cycle = _Cycle(home, settings, as_of or date.today(), only, step)
+    with home.writing(settings.lock_wait_s), closing(Aside()) as aside:
+        has_cores = in_parallel and joblib.cpu_count() > 1
+        cycle = _Cycle(home, settings, as_of or date.today(), only, step, aside if has_cores else None)
         result = cycle.result
         refuse_earlier(home, cycle.day)  # another run may have published while this one waited
         outlooks.repair(home)
@@ -103,6 +110,7 @@ class _Cycle:
     day: date
     only: Sequence[str]
     step: WrapStep
+    aside: Aside | None
     result: Result = field(default_factory=Result)
     products: dict[str, ProductFiles] = field(default_factory=dict)
 
@@ -111,12 +119,20 @@ class _Cycle:
         """The products that were asked for, and those that they build on."""
         return {each for name in self.only or PRODUCTS for each in (name, *PRODUCTS[name].parents)}
 
+    @property
+    def made_aside(self) -> list[str]:
+        has_company = self.aside is not None and len(self.selected) > 1
+        return [name for name in self.selected if PRODUCTS[name].is_made_aside and has_company]
+
     def pull(self, folder: Path | None, *, refresh: bool, is_present_day: bool) -> None:
         wanted = {source for name in self.selected for source in PRODUCTS[name].sources}
         for name in SOURCES:
             if name in wanted or not self.only:
                 update = self.step(f"pull {name}", ingest.update)
                 self.result.sources.append(update(self.home, self.settings, name, folder, self.day, refresh))
+                is_needed_aside = any(name in PRODUCTS[product].sources for product in self.made_aside)
+                if self.aside and is_needed_aside and self.result.sources[-1]["new"]:
+                    self.aside.warm_up()
                 if is_present_day:
                     health.note_source(self.home, name, self.day)
         if folder:
@@ -129,11 +145,14 @@ class _Cycle:
             self.result.failures.append(f"Everything in {folder} was refused. {reasons}")
 
     def forecast_and_publish(self) -> None:
-        result, products = self.result, self.products
+        result = self.result
         with self.home.scratch() as scratch:
-            for name in PRODUCTS:
+            for name in self.made_aside:
+                self._start_aside(name, scratch / f"{name} aside")
+            for name in sorted(PRODUCTS, key=lambda name: name in self.made_aside):
                 if files := self._product(name, scratch / name):
-                    products[name] = files
+                    self.products[name] = files
+            products = {name: self.products[name] for name in PRODUCTS if name in self.products}
             if products.keys() & set(self.only or PRODUCTS):
                 result.new = self.step("publish", publish)(
                     self.home, self.settings, self.day, products, result.left_out
@@ -190,12 +209,20 @@ class _Cycle:
     def _waiting_sources(self, name: str) -> list[str]:
         return [source for source in PRODUCTS[name].needs if source_states.get(self.home, source).state == "waiting"]
 
-    def _forecast(self, name: str, old: ProductFiles | None, folder: Path) -> ProductFiles:
-        home, settings = self.home, self.settings
+    def _provenance(self, name: str) -> Provenance:
         for source in PRODUCTS[name].sources:  # a run that pulls nothing can still have a new date or acceptance
-            holds.refresh(home, source, SOURCES[source].last_month(self.day))
+            holds.refresh(self.home, source, SOURCES[source].last_month(self.day))
         made_so_far = {other: files.record.provenance for other, files in self.products.items()}
-        made_from = provenance.with_parents(provenance.for_date(home, settings, name, self.day), made_so_far)
+        return provenance.with_parents(provenance.for_date(self.home, self.settings, name, self.day), made_so_far)
+
+    def _start_aside(self, name: str, folder: Path) -> None:
+        with suppress(Exception):  # the product's own step meets the same trouble, and reports it
+            old, made_from = last_published(self.home, name), self._provenance(name)
+            if self.aside and not (old and old.is_intact and old.record.key == made_from.key):
+                self.aside.start(made_from.key, self.home, self.settings, made_from, self.day, folder, {})
+
+    def _forecast(self, name: str, old: ProductFiles | None, folder: Path) -> ProductFiles:
+        home, settings, made_from = self.home, self.settings, self._provenance(name)
         if old and old.is_intact and old.record.key == made_from.key:
             return old.with_record(failure=None)
         faults = []
@@ -210,7 +237,9 @@ class _Cycle:
         made_from = provenance.with_method(home, settings, made_from)
         log.info("%-8s forecasting %d-%d", name, made_from.decade[0], made_from.decade[-1])
         shutil.rmtree(folder, ignore_errors=True)  # a retry starts afresh
-        files = make(home, settings, made_from, self.day, folder, self.products)
+        files = (self.aside and self.aside.take(made_from.key)) or make(
+            home, settings, made_from, self.day, folder, self.products
+        )
         crashed = files.record.provenance.crashed
         faults += [
             f"The model {model} failed, so the forecast is made without it: {error}."

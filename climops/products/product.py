@@ -83,6 +83,8 @@ class Product(ABC, Generic[HeadlineT]):
         settings: The settings that change its results.
         uses_scale: Whether the boundaries of the warning levels change its results.
         raises_alerts: False spares recomputing its baseline after a change of method.
+        is_made_aside: Whether it takes about as long as all the others, so that a flow gives it a process of its own.
+            It can neither build on a product nor be built on.
         zero_can_move: Whether two outlooks can measure a series from different zeros, as with a moving normal or
             another station. Verification then lines them up on the years that both observed.
     """
@@ -99,6 +101,7 @@ class Product(ABC, Generic[HeadlineT]):
     settings: tuple[str, ...] = ()
     uses_scale: bool = False
     raises_alerts: bool = True
+    is_made_aside: bool = False
     zero_can_move: bool = False
 
     @property

@@ -48,6 +48,7 @@ class Heat(AnnualProduct[HeatHeadline, HeatRequest]):
     uses = Cities.uses
     days_of = ("cities",)
     settings = Cities.settings
+    is_made_aside = True
     zero_can_move = True
 
     def prepare(self, history: History) -> History:

@@ -60,9 +60,16 @@ def fault(rule: Rule, rows: pd.DataFrame) -> str:
     return rule.describe(next(failing.itertuples()), 1 if len(failing) == len(rows) else len(failing))
 
 
+def load_library() -> None:
+    """Import Great Expectations, which takes seconds, with its telemetry off."""
+    os.environ["GX_ANALYTICS_ENABLED"] = "false"
+    with warnings.catch_warnings(action="ignore"):
+        import great_expectations  # noqa: F401
+
+
 def _failed_rules(source: Source, batch: pd.DataFrame, folder: Path, every: Iterable[Source]) -> list[Rule]:
     """The batch is all numbers: Data Docs show values unescaped, so no user's text may reach them."""
-    os.environ["GX_ANALYTICS_ENABLED"] = "false"
+    load_library()
     with warnings.catch_warnings(action="ignore"):
         import great_expectations as gx
         from great_expectations.data_context.types.base import ProgressBarsConfig

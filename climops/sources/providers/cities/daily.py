@@ -7,7 +7,6 @@ import pandas as pd
 
 from climops.core.errors import UnreadableError
 from climops.core.periods import Step, days_of
-from climops.core.readings import COLDEST_DAY, HOTTEST_DAY
 from climops.core.source_state import HeldBack
 from climops.sources.formats import sampling
 from climops.sources.formats.sampling import HOURS_A_DAY
@@ -15,6 +14,7 @@ from climops.sources.providers.cities.checks import CODES
 from climops.sources.validation.screen import SERIES_COUNT, SERIES_SHARE
 
 VARIABLES = ("tmean", "tmin", "tmax")
+COLDEST_DAY, HOTTEST_DAY = -90, 60  # beyond what has been measured on Earth
 SPIKE = 25  # °C from both neighbours, which is the limit in NOAA's checks of GHCN-Daily
 NEARBY = 15  # values on each side
 STATION_SHARE_OF_HOURS = 0.9  # a station misses some; a reanalysis should not
@@ -51,9 +51,13 @@ def checked(record: Record, dropped: list[HeldBack], *, are_readings: bool, is_s
     return record
 
 
+def is_impossible(values: np.ndarray) -> np.ndarray:
+    return (values < COLDEST_DAY) | (values > HOTTEST_DAY)
+
+
 def _drop_wrong_values(record: Record, variable: str, days: np.ndarray) -> list[HeldBack]:
     values = record.values[variable]
-    is_wrong = (values < COLDEST_DAY) | (values > HOTTEST_DAY)
+    is_wrong = is_impossible(values)
     is_code = np.isin(values, CODES) if is_wrong.any() else is_wrong  # every code is an impossible value
     values[is_code] = np.nan
     is_wrong = is_wrong & ~is_code

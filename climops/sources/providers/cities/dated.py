@@ -118,4 +118,5 @@ def _runs(own: Columns, days: np.ndarray, city: str, provider: str) -> Iterator[
         if variable in own and np.isfinite(own[variable]).any():
             values = np.full(days[-1] + 1 - days[0], np.nan, "float32")
             values[days - days[0]] = own[variable]
+            values[daily.is_impossible(values)] = np.nan  # those in another unit are still there
             yield DayRun(city, variable, provider, int(days[0]), values)
