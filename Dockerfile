@@ -1,4 +1,4 @@
-FROM python:3.11.7-slim-bookworm
+FROM python:3.14.8-slim-trixie
 
 # LightGBM and XGBoost link against OpenMP.
 # hadolint ignore=DL3008

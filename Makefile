@@ -1,8 +1,8 @@
-PYTHON ?= python3
+VERSION := $(shell cat .python-version)
+PYTHON ?= python$(VERSION)
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --no-compile --disable-pip-version-check -c constraints.txt
-IS_SUPPORTED := -c 'import sys; sys.exit(not (3, 11) <= sys.version_info[:2] <= (3, 14) or sys.platform == "win32")'
-IS_THE_SAME := test "$$($(BIN)/python -V 2>&1)" = "$$($(PYTHON) -V)"
+IS_SUPPORTED := -c 'import sys; sys.exit(not sys.version.startswith("$(VERSION).") or sys.platform == "win32")'
 
 # Compiling every installed file takes a minute, so Python must be free to keep what it compiles on first use.
 unexport PYTHONDONTWRITEBYTECODE
@@ -27,12 +27,13 @@ lint: .venv/develops
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-# A .venv in which no install has finished is made again if it is another Python's.
+# A .venv of another Python is made again.
 define environment
-	@test -e .venv/runs || $(PYTHON) $(IS_SUPPORTED) || { \
-		echo "climops needs Python 3.11 to 3.14 on Linux, macOS or WSL. Name one: make $(MAKECMDGOALS) PYTHON=python3.12"; \
-		exit 1; }
-	@test -e .venv/runs || { $(IS_THE_SAME) && test -x $(BIN)/pip; } || $(PYTHON) -m venv --clear .venv
+	@test -x $(BIN)/pip && $(BIN)/python $(IS_SUPPORTED) || { \
+		$(PYTHON) $(IS_SUPPORTED) 2>/dev/null || { \
+			echo "climops needs Python $(VERSION) on Linux, macOS or WSL. Install it, or give its path: make PYTHON=..."; \
+			exit 1; }; \
+		$(PYTHON) -m venv --clear .venv; }
 endef
 
 .venv/runs: pyproject.toml constraints.txt

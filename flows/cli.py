@@ -41,7 +41,7 @@ Series = Annotated[str | None, typer.Option(metavar="NAME", help="Only this coun
 Rates = Annotated[str, typer.Option(metavar="PERCENT", help="Yearly growth, such as -3, or one a year: 1,0,-2.")]
 
 
-def _settings(config: Path | None, home: Path | None) -> "Settings":
+def _settings(config: Path | None, home: Path | None) -> Settings:
     from climops.settings import load_settings
 
     return load_settings(config, home=home)

@@ -37,7 +37,7 @@ def _as_task(settings: Settings) -> run_job.WrapStep:
             def work() -> Any:
                 try:
                     return function(*args)
-                except (ClimopsError, TimeoutError):
+                except ClimopsError, TimeoutError:
                     raise
                 except Exception as error:
                     if settings.redact(error) != str(error):

@@ -56,7 +56,7 @@ def serve(home: Path, parameters: dict[str, Any], *, port: int, cron: str, retra
 @dataclass
 class _Schedule:
     server: Server
-    runner: "Runner"
+    runner: Runner
     parameters: dict[str, Any]
     cron: str
     retrain_cron: str

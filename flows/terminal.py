@@ -63,12 +63,12 @@ def as_markdown(parts: Iterable[str | TextTable]) -> str:
     return "\n".join(f"    {line}" for line in text.getvalue().splitlines())
 
 
-def frame(data: "pd.DataFrame") -> TextTable:
+def frame(data: pd.DataFrame) -> TextTable:
     cells = data.map(lambda value: f"{value:.3f}" if isinstance(value, float) else value).mask(data.isna(), "-")
     return TextTable(list(cells), list(cells.itertuples(index=False)))
 
 
-def status(state: "Status") -> list[str | TextTable]:
+def status(state: Status) -> list[str | TextTable]:
     sources = [
         [source.name, source.newest or "-", source.state, (source.checked or "-")[:10], source.reason]
         for source in state.sources
@@ -93,15 +93,15 @@ def status(state: "Status") -> list[str | TextTable]:
     return parts
 
 
-def what_if(rows: "pd.DataFrame") -> list[str | TextTable]:
+def what_if(rows: pd.DataFrame) -> list[str | TextTable]:
     from climops.products.scenarios.what_if import milestone_rows
 
     shown, first = milestone_rows(rows), rows.iloc[0]
 
-    def cells(name: str, form: str) -> "pd.Series":
+    def cells(name: str, form: str) -> pd.Series:
         return shown[name].map(form.format).mask(shown[name].isna(), "-")
 
-    def ranged(name: str, form: str) -> "pd.Series":
+    def ranged(name: str, form: str) -> pd.Series:
         low, median, high = (cells(f"{name}_{level}", form) for level in ("q05", "q50", "q95"))
         return (median + " (" + low + " to " + high + ")").mask(median == "-", "-")
 
@@ -136,7 +136,7 @@ def what_if(rows: "pd.DataFrame") -> list[str | TextTable]:
     ]
 
 
-def study(result: "Study") -> list[str | TextTable]:
+def study(result: Study) -> list[str | TextTable]:
     """A reproduction's text and its smaller tables."""
     parts: list[str | TextTable] = [marked(result.title, simulated=result.home.simulated)]
     for block in result.blocks:

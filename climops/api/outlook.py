@@ -58,8 +58,8 @@ class OpenOutlook(Outlook):
         return xr.open_dataset(self.folder / "grid.nc")
 
     def plot(
-        self, product: str, series: str | None = None, variable: str | None = None, *, axes: "Axes | None" = None
-    ) -> "Axes":
+        self, product: str, series: str | None = None, variable: str | None = None, *, axes: Axes | None = None
+    ) -> Axes:
         """One series' observed years and forecast bands: by default the product's first."""
         from climops.api.plots import fan_chart
 

@@ -4,17 +4,16 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
 from functools import partial
 from itertools import islice
-from typing import Any, TypeVar
+from typing import Any
 
 import joblib
 
 from climops.core.errors import ClimopsError
 
-T = TypeVar("T")
 MAX_THREADS = 4  # each holds a chunk in memory
 
 
-def spread(
+def spread[T](
     function: Callable[[Any], T], jobs: Iterable[Any], scheduler: str | None, *, processes: bool = False
 ) -> Iterator[T]:
     """The results in order. Only a few jobs are drawn at a time, and each travels with its own data.
@@ -35,7 +34,7 @@ def spread(
             try:
                 runner = stack.enter_context(Client(scheduler, set_as_default=False))
                 runner.wait_for_workers(1, timeout=60)
-            except (OSError, TimeoutError):
+            except OSError, TimeoutError:
                 raise ClimopsError(f"No Dask scheduler with workers answers at {scheduler}") from None
             size = 2 * sum(runner.nthreads().values())
         elif processes:

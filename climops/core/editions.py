@@ -32,7 +32,7 @@ class Editions:
     def until(self, origin: Month) -> Self:
         return replace(self, rows=self.rows.iloc[: self.rows.edition.searchsorted(origin, side="right")])
 
-    def newest(self, series: "pd.Series[str] | Sequence[str]", years: range) -> Newest:
+    def newest(self, series: pd.Series[str] | Sequence[str], years: range) -> Newest:
         """Each figure from the last edition that has it."""
         names = self.rows.series.cat
         row = pd.Index(series).get_indexer(names.categories)[names.codes]

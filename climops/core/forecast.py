@@ -85,7 +85,7 @@ class Forecast:
     shape: np.ndarray | None = None
 
     @staticmethod
-    def normal(periods: range, centre: ArrayLike, passing: ArrayLike, lasting: ArrayLike) -> "Forecast":
+    def normal(periods: range, centre: ArrayLike, passing: ArrayLike, lasting: ArrayLike) -> Forecast:
         """From the variances of the passing and the lasting error: `scale² = passing + lasting`."""
         centre, passing, lasting = np.broadcast_arrays(np.atleast_2d(centre), passing, lasting)
         variance = passing + lasting + 1e-12
@@ -163,7 +163,7 @@ class Forecast:
             lasting=np.where(known, 0, self.lasting),
         )
 
-    def overruled(self, other: "Forecast") -> Self:
+    def overruled(self, other: Forecast) -> Self:
         """`other` wherever it has a value, with the width of its 90% band but this forecast's shape."""
         known = np.isfinite(other.centre)
         scale = other.scale * other._standard_width() / self._standard_width()

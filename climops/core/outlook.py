@@ -48,7 +48,7 @@ class Provenance(Record):
     first_year: int
     origin: StoredMonth = stored_as("cut")
     inputs: dict[str, SourceInput]
-    parents: dict[str, "Provenance"] = {}
+    parents: dict[str, Provenance] = {}
     code: str = ""
     scale: Scale = Scale()
     settings: dict[str, Any] = {}
@@ -64,7 +64,7 @@ class Provenance(Record):
         return decade_from(self.first_year)
 
     @property
-    def lineage(self) -> list["Provenance"]:
+    def lineage(self) -> list[Provenance]:
         """Itself, and all that it builds on."""
         return [self, *(each for parent in self.parents.values() for each in parent.lineage)]
 

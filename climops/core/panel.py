@@ -104,7 +104,7 @@ class Panel:
         daily, others = (DaysBefore(each, Step.DAY.first_open(origin)) for each in (self.daily, self.others_days))
         return replace(self, annual=annual, filled=filled, monthly=monthly, daily=daily, others_days=others)
 
-    def annual_of(self, variable: str, series: "pd.Series[str] | Sequence[str]", years: range) -> np.ndarray:
+    def annual_of(self, variable: str, series: pd.Series[str] | Sequence[str], years: range) -> np.ndarray:
         """`[series, year]`: one variable's whole years for the named series, NaN where it is absent."""
         rows = np.array([self._rows.get((name, variable), -1) for name in list(series)], int)
         values = np.full((len(rows), len(years)), np.nan)

@@ -1,29 +1,29 @@
 """Days, months and years. All calendar arithmetic lives here.
 
 A period is a whole number, so that it can index an array and bound a `range`. Its `Step` says what is counted.
+`Numbers` stands for one period, or an array or a column of them.
 NumPy is imported only where it is needed, because `climops status` loads this module.
 """
 
 import calendar
 from datetime import date
 from enum import IntEnum
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 
 MONTHS_A_YEAR = 12
 MONTH_NAMES = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 DECADE_YEARS = 10
 
-Numbers = TypeVar("Numbers", bound=Any)  # one period, or an array or a column of them
 
 _FIRST_DAY = date(1970, 1, 1)  # day 0, as in NumPy
 
 
-def months_of(year: Numbers, number: Any) -> Numbers:
+def months_of[Numbers: Any](year: Numbers, number: Any) -> Numbers:
     """The months with the given years and numbers, where January's number is 1."""
     return MONTHS_A_YEAR * year + number - 1
 
 
-def calendar_month(month: Numbers) -> Numbers:
+def calendar_month[Numbers: Any](month: Numbers) -> Numbers:
     """The place of each month in its year, from 0 for January."""
     return month % MONTHS_A_YEAR
 
@@ -102,7 +102,7 @@ class Step(IntEnum):
     def per_year(self) -> int:
         return MONTHS_A_YEAR // self.months
 
-    def last_month(self, period: Numbers) -> Numbers:
+    def last_month[Numbers: Any](self, period: Numbers) -> Numbers:
         """The month in which each period ends."""
         if self is Step.DAY:
             import numpy as np
@@ -111,7 +111,7 @@ class Step(IntEnum):
             return since_1970.astype("int64") + Month.containing(_FIRST_DAY)
         return (period + 1) * self.months - 1
 
-    def year(self, period: Numbers) -> Numbers:
+    def year[Numbers: Any](self, period: Numbers) -> Numbers:
         """The calendar year of each period."""
         return self.last_month(period) // MONTHS_A_YEAR
 
@@ -121,7 +121,7 @@ class Step(IntEnum):
             return (Month(month + 1).first_day - _FIRST_DAY).days
         return (month + 1) // self.months
 
-    def starting(self, month: Numbers) -> Numbers:
+    def starting[Numbers: Any](self, month: Numbers) -> Numbers:
         """The period in which each month starts."""
         if self is Step.DAY:
             import numpy as np
@@ -151,12 +151,12 @@ def days_of(dates: Any) -> Any:
     return np.asarray(dates).astype("datetime64[D]").astype("int64")
 
 
-def days_in(months: Numbers) -> Numbers:
+def days_in[Numbers: Any](months: Numbers) -> Numbers:
     """The length of each month."""
     return Step.DAY.starting(months + 1) - Step.DAY.starting(months)
 
 
-def mid_years(years: Numbers) -> Numbers:
+def mid_years[Numbers: Any](years: Numbers) -> Numbers:
     """The middle of each year, between June and July, on the axis of months."""
     return months_of(years, 6.5)
 

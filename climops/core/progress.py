@@ -2,16 +2,13 @@
 
 import logging
 from collections.abc import Iterable
-from typing import TypeVar
 
 from rich.console import Console
 from rich.progress import track
-
-T = TypeVar("T")
 
 log = logging.getLogger("climops")
 console = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
 
 
-def bar(items: Iterable[T], description: str, total: int | None = None) -> Iterable[T]:
+def bar[T](items: Iterable[T], description: str, total: int | None = None) -> Iterable[T]:
     return track(items, description, total, console=console, transient=True, disable=not console.is_terminal)

@@ -26,7 +26,7 @@ class ProductFiles:
     folder: Path
     is_intact: bool = True
 
-    def with_record(self, **changes: object) -> "ProductFiles":
+    def with_record(self, **changes: object) -> ProductFiles:
         return replace(self, record=self.record.model_copy(update=changes))
 
 

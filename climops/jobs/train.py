@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
@@ -23,7 +23,7 @@ from climops.store.home import Home
 
 CHECKPOINT_S = 300
 
-Costly: TypeAlias = CostlyModel[Any, Any, Any]
+type Costly = CostlyModel[Any, Any, Any]
 
 
 def train(

@@ -45,7 +45,7 @@ def _ping(url: str) -> None:
     try:
         response = retrying(httpx.get, url, follow_redirects=True, timeout=10)
         problem = None if response.is_success else f"HTTP {response.status_code}"
-    except (httpx.HTTPError, httpx.InvalidURL):
+    except httpx.HTTPError, httpx.InvalidURL:
         problem = "its address gave no answer"
     finally:
         requests_log.removeFilter(_nothing)

@@ -67,7 +67,7 @@ class HeatRequest(AnnualRequest):
         return MONTHS_A_YEAR * self.leads
 
     @cached_property
-    def so_far(self) -> "SoFar":
+    def so_far(self) -> SoFar:
         found = SoFar(*(np.full(self.leads.shape, start) for start in (False, np.nan, np.nan)))
         for index, rows, temperatures in self.batches():
             readings = Readings.of(index, temperatures, self.periods)

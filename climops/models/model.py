@@ -3,10 +3,9 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, fields
 from pathlib import Path
-from typing import Any, Generic, Self, TypeAlias
+from typing import Any, Self
 
 import numpy as np
-from typing_extensions import TypeVar
 
 from climops.core.forecast import Forecast
 from climops.core.periods import Month
@@ -30,17 +29,13 @@ class Fit:
         return cls(**{name: array.item() if array.ndim == 0 else array for name, array in arrays.items()})
 
 
-RequestT = TypeVar("RequestT", bound=Request)
-FitT = TypeVar("FitT", bound=Fit)
-ForecastT = TypeVar("ForecastT", bound=Forecast, default=Forecast)
-
 # An origin has None where there was too little data, and is absent where there was no time to train.
-FitsByOrigin: TypeAlias = Mapping[Month, FitT | None]
-Fits: TypeAlias = Mapping[str, FitsByOrigin[Any]]  # by the model's name
+type FitsByOrigin[FitT: Fit] = Mapping[Month, FitT | None]
+type Fits = Mapping[str, FitsByOrigin[Any]]  # by the model's name
 
 
 @dataclass(frozen=True)
-class TrainingTerms(Generic[FitT]):
+class TrainingTerms[FitT: Fit]:
     """The terms of one training.
 
     Attributes:
@@ -61,7 +56,7 @@ def active_values(request: Request) -> list[np.ndarray]:
 
 
 @dataclass(frozen=True, eq=False)
-class CheapModel(Generic[RequestT, ForecastT]):
+class CheapModel[RequestT: Request, ForecastT: Forecast = Forecast]:
     """`predict` returns None when it has too little to go on.
 
     Attributes:
@@ -77,7 +72,7 @@ class CheapModel(Generic[RequestT, ForecastT]):
 
 
 @dataclass(frozen=True, eq=False)
-class CostlyModel(Generic[RequestT, FitT, ForecastT]):
+class CostlyModel[RequestT: Request, FitT: Fit, ForecastT: Forecast = Forecast]:
     """`predict` gets the newest fit that is not from a later origin.
 
     Attributes:
@@ -101,5 +96,7 @@ class CostlyModel(Generic[RequestT, FitT, ForecastT]):
     origin_step: int = 1
 
 
-Model: TypeAlias = CheapModel[RequestT, ForecastT] | CostlyModel[RequestT, Any, ForecastT]
-AnyModel: TypeAlias = Model[Any, Any]
+type Model[RequestT: Request, ForecastT: Forecast = Forecast] = (
+    CheapModel[RequestT, ForecastT] | CostlyModel[RequestT, Any, ForecastT]
+)
+type AnyModel = Model[Any, Any]

@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 import pandas as pd
 
@@ -20,8 +20,6 @@ from climops.report.explorer import Measure
 from climops.report.section import ProductView, Section
 from climops.settings import Settings
 from climops.store.notes import ScaleProposal
-
-HeadlineT = TypeVar("HeadlineT", bound=Headline)
 
 
 class TooShortError(ClimopsError):
@@ -69,7 +67,7 @@ class Made:
     skill: TrackRecord | None = None
 
 
-class Product(ABC, Generic[HeadlineT]):
+class Product[HeadlineT: Headline](ABC):
     """Something that an outlook publishes. Only `make` and `section` have to be written.
 
     Attributes:

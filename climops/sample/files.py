@@ -115,7 +115,7 @@ def _cities(world: World, newest: int, count: int, path: Path) -> None:
 def daily_table(world: World, city: str, means: np.ndarray, half_ranges: np.ndarray) -> str:
     """Days around the monthly `means` from 1950 on. `city` is its name, latitude and longitude."""
     lengths = days_in(Month.january(LOCAL_FIRST_YEAR) + np.arange(len(means)))
-    values = means.repeat(lengths) + 2 * world.red_noise(city, 0.7, lengths.sum())
+    values = means.repeat(lengths) + 2 * world.red_noise(city, 0.7, int(lengths.sum()))
     days = (np.datetime64(f"{LOCAL_FIRST_YEAR}-01-01") + np.arange(len(values))).astype(str)
     lines = _city_lines(city, days.tolist(), values.tolist(), half_ranges.repeat(lengths).tolist())
     return DAILY_HEADER + "".join(lines)

@@ -55,7 +55,7 @@ class World:
         since, polar = self.time >= first_year, np.abs(latitude) / 90
         seasons = -np.cos(2 * np.pi * self.time[since, None]) * latitude / 5
         warming = self.anomaly[since, None] * (1 + polar) + 0.4 * self.enso[since, None] * (1 - polar) ** 4
-        weather = self.red_noise(name, 0.3, since.sum(), len(latitude)) * (0.4 + 1.8 * polar)
+        weather = self.red_noise(name, 0.3, int(since.sum()), len(latitude)) * (0.4 + 1.8 * polar)
         return 27 - 48 * polar**2 + seasons + warming + weather
 
     def business_cycle(self, countries: int) -> np.ndarray:

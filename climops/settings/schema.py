@@ -4,7 +4,7 @@ import json
 import re
 from datetime import date
 from pathlib import Path
-from typing import Annotated, Self, TypeVar
+from typing import Annotated, Self
 from urllib.parse import quote, quote_plus
 
 from pydantic import BaseModel, ConfigDict, Field, SecretStr, field_validator, model_validator
@@ -13,8 +13,6 @@ from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 from climops.core import indices
 from climops.core.groups import DEFAULT_GROUPS
 from climops.settings.watches import DEFAULT_WATCHES, TEMPERATURES, TemperatureWatch, Watch
-
-Kind = TypeVar("Kind")
 
 COUNTRY_CODE = "^[A-Z]{3}$"
 CountryCode = Annotated[str, Field(pattern=COUNTRY_CODE)]
@@ -223,7 +221,7 @@ class Settings(BaseSettings):
         """The members of each group of countries, the default ones first."""
         return DEFAULT_GROUPS | {name: tuple(dict.fromkeys(members)) for name, members in self.groups.items()}
 
-    def watches_of(self, kind: type[Kind]) -> list[Kind]:
+    def watches_of[Kind](self, kind: type[Kind]) -> list[Kind]:
         """The watches of one kind that are in force, the default ones first."""
         defaults = DEFAULT_WATCHES if self.default_watches else ()
         return [watch for watch in dict.fromkeys((*defaults, *self.watches)) if isinstance(watch, kind)]

@@ -2,19 +2,20 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
-from typing import Any, Generic, TypeAlias
+from typing import Any
 
 import numpy as np
 
 from climops.core.forecast import Forecast
 from climops.core.periods import Month
-from climops.models.model import CheapModel, Fits, FitsByOrigin, ForecastT, Model, RequestT
+from climops.models.model import CheapModel, Fits, FitsByOrigin, Model
+from climops.models.request import Request
 from climops.skill.blend import PUBLISHED, Calibration, Plausible
 from climops.skill.ledger import Ledger
 
 TOO_LITTLE_DATA = "too little data to go on"
 
-Anchor: TypeAlias = Callable[[RequestT, Forecast], np.ndarray | float]
+type Anchor[RequestT: Request] = Callable[[RequestT, Forecast], np.ndarray | float]
 
 
 class LeftOutError(Exception):
@@ -22,7 +23,7 @@ class LeftOutError(Exception):
 
 
 @dataclass(frozen=True)
-class Ensemble(Generic[RequestT, ForecastT]):
+class Ensemble[RequestT: Request, ForecastT: Forecast = Forecast]:
     """All forecasts from one origin, by the model's name.
 
     Attributes:
@@ -46,7 +47,7 @@ class Ensemble(Generic[RequestT, ForecastT]):
         return self.forecasts[PUBLISHED]
 
 
-def assemble(
+def assemble[RequestT: Request, ForecastT: Forecast](
     request: RequestT,
     priors: Mapping[Model[RequestT, ForecastT], float],
     fits: Fits,
@@ -84,7 +85,9 @@ def assemble(
     return Ensemble(request, raw, forecasts, calibration, sensible, left_out, crashed)
 
 
-def _predict(model: Model[RequestT, ForecastT], request: RequestT, fits: Fits) -> ForecastT:
+def _predict[RequestT: Request, ForecastT: Forecast](
+    model: Model[RequestT, ForecastT], request: RequestT, fits: Fits
+) -> ForecastT:
     for source in model.needs:
         if not request.history.has(source):
             raise LeftOutError(f"there is no {source} data")

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any, Generic
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -11,7 +11,8 @@ from climops.core.forecast import Forecast
 from climops.core.history import History
 from climops.core.outlook import Miss
 from climops.core.periods import Month, Step
-from climops.models.model import CheapModel, CostlyModel, Fits, ForecastT, Model, RequestT
+from climops.models.model import CheapModel, CostlyModel, Fits, Model
+from climops.models.request import Request
 from climops.skill import misses, past, scores
 from climops.skill.blend import PUBLISHED, Plausible
 from climops.skill.ensemble import Anchor, Ensemble, assemble
@@ -21,7 +22,7 @@ Horizons = Mapping[Month, int]  # for each origin, the last year to forecast
 
 
 @dataclass(frozen=True)
-class HindcastSpec(Generic[RequestT, ForecastT]):
+class HindcastSpec[RequestT: Request, ForecastT: Forecast = Forecast]:
     """What a product asks of the models.
 
     Attributes:
@@ -58,7 +59,7 @@ class HindcastSpec(Generic[RequestT, ForecastT]):
     bands: tuple[int, ...] = (17, 65)
     overlap: tuple[float, ...] | float = 1
     learns_tails: bool = False
-    driver: "HindcastSpec[Any, Any] | None" = None
+    driver: HindcastSpec[Any, Any] | None = None
     plausible: Callable[[RequestT, Forecast], Plausible] = lambda request, forecast: True
     anchor: Anchor[RequestT] | None = None
     delays: Mapping[str, int] = field(default_factory=dict)
@@ -73,7 +74,7 @@ class HindcastSpec(Generic[RequestT, ForecastT]):
         return {model: prior for model, prior in self.members(without).items() if isinstance(model, CheapModel)}
 
 
-class Hindcast(Generic[RequestT, ForecastT]):
+class Hindcast[RequestT: Request, ForecastT: Forecast = Forecast]:
     """Steps through a history, once. Each December adds to the errors from which later origins learn.
 
     Attributes:

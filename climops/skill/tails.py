@@ -25,4 +25,4 @@ def shape(log_likelihood: np.ndarray) -> np.ndarray:
     return np.average(_SHAPES, axis=0, weights=weights)
 
 
-_SHAPES = np.array([size * student_shape(freedom) for freedom, size in zip(FREEDOM, _SIZE, strict=True)])
+_SHAPES = np.array([size * student_shape(float(freedom)) for freedom, size in zip(FREEDOM, _SIZE, strict=True)])

@@ -42,7 +42,7 @@ def read_record(file: Path) -> OutlookRecord | None:
     """None if it is missing or damaged."""
     try:
         return OutlookRecord.model_validate(upgraded_record(json.loads(file.read_bytes())))
-    except (OSError, ValueError, LookupError, TypeError):
+    except OSError, ValueError, LookupError, TypeError:
         return None
 
 

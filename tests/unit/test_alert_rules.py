@@ -46,7 +46,7 @@ def risen(old, new):
 @given(decades, decades)
 def test_exactly_the_years_that_rose(old, new):
     assert risen(levels(old), levels(new)) == [2030 + i for i in range(10) if new[i] > old[i]]
-    assert risen(levels(old), levels(old)) == risen(levels(old), levels(map(min, old, new))) == []
+    assert risen(levels(old), levels(old)) == risen(levels(old), levels(map(min, old, new, strict=True))) == []
 
 
 @given(decades, st.integers(1, 3))

@@ -165,7 +165,7 @@ class Operation:
 
     def check_data(self, name):
         table = in_use(self.settings, name, self.today)
-        used = dict(zip(map(Key, table.series, table.variable, table.period), table.value, strict=True))
+        used = dict(zip(map(Key, table.series, table.variable, table.period, strict=True), table.value, strict=True))
         good, spoilt = self.last_seen[name]
         troubled = {key.series for key in spoilt}
         context = [provider.faults for provider in self.providers], held(self.settings, name)

@@ -31,7 +31,7 @@ class State(NamedTuple):
     emitted: np.ndarray
     heat: np.ndarray
 
-    def rows(self, rows: np.ndarray) -> "State":
+    def rows(self, rows: np.ndarray) -> State:
         return State(*(each[rows] for each in self))
 
 

@@ -124,7 +124,8 @@ def kalman_filter(values: np.ndarray, drivers: np.ndarray, noise: np.ndarray) ->
     wander, swing = _yearly_wander(noise), SWING_SHARE * noise
     mean, covariance = np.zeros((len(drivers), *wander.shape)), np.zeros((len(drivers), len(drivers), *wander.shape))
     mean[SLOPE] = USUAL_SLOPE + SLOPE_BY_NOISE * np.log(np.sqrt(noise) / USUAL_NOISE).clip(-1.2, 1.2)
-    for part, variance in enumerate((1e4, SLOPE_SPREAD**2, RESPONSE_SPREAD**2, swing)):
+    variances: list[float | np.ndarray] = [1e4, SLOPE_SPREAD**2, RESPONSE_SPREAD**2, swing]
+    for part, variance in enumerate(variances):
         covariance[part, part] = variance
     log_likelihood = np.zeros(wander.shape)
     for value, driving in zip(values.T, drivers.T, strict=True):

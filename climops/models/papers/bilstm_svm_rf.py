@@ -74,7 +74,7 @@ def _joined(observed: np.ndarray, future: np.ndarray) -> np.ndarray:
 
 def _classified(request: AnnualRequest, observed: dict[str, np.ndarray], paths: np.ndarray) -> LevelFit | None:
     co2 = request.target.annual[WORLD]
-    known = np.flatnonzero(np.isfinite([co2, *observed.values()]).all(axis=0))
+    known = np.flatnonzero(np.isfinite(np.stack([co2, *observed.values()])).all(axis=0))
     if len(known) < MIN_YEARS:
         return None
     levels = request.history.scale.level(co2[known])

@@ -59,14 +59,15 @@ def _cumulative(history: History, by: str) -> ClearedArea | None:
         return None
     total = np.nancumsum(yearly[:, known[0] : known[-1] + 1], axis=1).T
     assumed = total[-1] * (1 + history.deforestation_growth) ** np.arange(1, paths.YEARS + 1)[:, None]
-    return ClearedArea(panel.start + known[0], np.r_[total, assumed], len(total))
+    return ClearedArea(panel.start + int(known[0]), np.r_[total, assumed], len(total))
 
 
 def forecast(
     cases: Sequence[Case], architecture: batched.OneStepLstm = ARCHITECTURE, seeds: Sequence[int] | None = None
 ) -> np.ndarray:
     """`[case, year]`: each network's temperatures, from a year after its cleared area starts."""
-    most_years, most_places = np.max([case.cleared.values.shape for case in cases], axis=0)
+    most_years = max(len(case.cleared.values) for case in cases)
+    most_places = max(case.cleared.values.shape[1] for case in cases)
     inputs = np.zeros((len(cases), most_years, most_places), "float32")
     samples, scalings = [], []
     for position, (cleared, temperatures) in enumerate(cases):
@@ -94,7 +95,7 @@ def _plan(request: AnnualRequest) -> _Plan | None:
     years_after = range(cleared.first_year + 1, cleared.first_year + 1 + cleared.known)
     temperatures = window(request.values, request.start, years_after)
     rows = np.flatnonzero(request.active & (np.isfinite(temperatures).sum(axis=1) >= MIN_YEARS))[:MAX_SERIES]
-    return _Plan(request, cleared, {row: Case(cleared, temperatures[row]) for row in rows}) if len(rows) else None
+    return _Plan(request, cleared, {int(row): Case(cleared, temperatures[row]) for row in rows}) if len(rows) else None
 
 
 def _train(requests: list[AnnualRequest], terms: TrainingTerms[PathFit]) -> FitsByOrigin[PathFit]:

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import TypeAlias, TypeVar
 
 import numpy as np
 
@@ -17,8 +16,7 @@ from climops.skill.ensemble import Ensemble
 
 BAND_CELLS = 4000
 
-GridEnsemble: TypeAlias = Ensemble[GridRequest, SampleForecast]
-Summary = TypeVar("Summary")
+type GridEnsemble = Ensemble[GridRequest, SampleForecast]
 
 
 @dataclass(frozen=True)
@@ -34,7 +32,7 @@ class Band:
     outcomes: np.ndarray
 
 
-def every_band(
+def every_band[Summary](
     ensemble: GridEnsemble, summarise: Callable[[Band], Summary], scheduler: str | None, later: Grid | None = None
 ) -> Iterator[tuple[slice, Summary]]:
     """Each band's latitudes and `summarise(band)`. `later` is a grid that has the outcomes.

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -20,7 +20,7 @@ from climops.products.shared.blended import HindcastRun
 from climops.skill import scores
 from climops.skill.blend import PUBLISHED
 
-GridRun: TypeAlias = HindcastRun[GridRequest, SampleForecast]
+type GridRun = HindcastRun[GridRequest, SampleForecast]
 
 
 class BandScores(NamedTuple):

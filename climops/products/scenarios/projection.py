@@ -38,7 +38,7 @@ class Projection:
     """
 
     forecast: Forecast
-    emulator: "Emulator"
+    emulator: Emulator
     fossil: pd.DataFrame
     current: pd.DataFrame
     forced: pd.DataFrame
@@ -101,7 +101,7 @@ def _current_fossil(calibration: Calibration, world: Paths) -> pd.DataFrame:
     )
 
 
-def _run(emulator: "Emulator", ssp: str, fossil: pd.DataFrame | None) -> pd.DataFrame:
+def _run(emulator: Emulator, ssp: str, fossil: pd.DataFrame | None) -> pd.DataFrame:
     warming = emulator.warming(ssp, None if fossil is None else fossil.to_numpy()[1:])
     return pd.DataFrame(warming, emulator.calibration.years[: len(warming)], copy=False)
 

@@ -5,26 +5,26 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from typing_extensions import TypeVar
 
 from climops.core.arrays import last_index
 from climops.core.csv_files import labelled, read_csv, write_csv
 from climops.core.forecast import QUANTILES, Forecast
 from climops.core.history import History
+from climops.core.outlook import Headline
 from climops.core.panel import Panel
 from climops.core.periods import Month
 from climops.models.request import AnnualRequest
-from climops.products.product import HeadlineT, ProductRun
+from climops.products.product import ProductRun
 from climops.products.shared.blended import BlendedProduct, HindcastRun
 from climops.skill.ensemble import Ensemble
 
 MIN_YEARS = 20
 MAX_AGE_YEARS = 30
 
-AnnualT = TypeVar("AnnualT", bound=AnnualRequest, default=AnnualRequest)
 
-
-class AnnualProduct(BlendedProduct[HeadlineT, AnnualT, Forecast]):
+class AnnualProduct[HeadlineT: Headline, AnnualT: AnnualRequest = AnnualRequest](
+    BlendedProduct[HeadlineT, AnnualT, Forecast]
+):
     """Its outlook and its hindcasts have the same columns, which `table` decides."""
 
     def table(self, request: AnnualRequest, forecast: Forecast) -> pd.DataFrame:
@@ -102,7 +102,7 @@ def _without_running_years(target: Panel) -> np.ndarray:
     return values
 
 
-def whole_record(ensemble: Ensemble[AnnualT], last_year: int) -> Forecast:
+def whole_record[AnnualT: AnnualRequest](ensemble: Ensemble[AnnualT], last_year: int) -> Forecast:
     """From the first observation to `last_year`: certain where observed, and the published forecast after that."""
     years = range(ensemble.request.start, last_year + 1)
     return ensemble.published.over(years).given(ensemble.request.observed(years))

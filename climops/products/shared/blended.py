@@ -4,17 +4,18 @@ from abc import abstractmethod
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Generic
+from typing import Any
 
 import pandas as pd
 
+from climops.core.forecast import Forecast
 from climops.core.history import History
-from climops.core.outlook import Scores, TrackRecord
+from climops.core.outlook import Headline, Scores, TrackRecord
 from climops.core.periods import DECADE_YEARS
 from climops.core.progress import bar, log
-from climops.models.model import AnyModel, CostlyModel, ForecastT, RequestT
+from climops.models.model import AnyModel, CostlyModel
 from climops.models.request import Request
-from climops.products.product import HeadlineT, Made, ModelsCrashedError, Product, ProductRun, TooShortError
+from climops.products.product import Made, ModelsCrashedError, Product, ProductRun, TooShortError
 from climops.settings import Settings
 from climops.skill import misses, scores
 from climops.skill.blend import PUBLISHED
@@ -23,7 +24,7 @@ from climops.skill.hindcast import Hindcast, HindcastSpec, Horizons
 
 
 @dataclass(frozen=True)
-class HindcastRun(Generic[RequestT, ForecastT]):
+class HindcastRun[RequestT: Request, ForecastT: Forecast = Forecast]:
     """What `climops hindcast` asks for: the forecasts of `models` go to `path`, if there is one."""
 
     hindcast: Hindcast[RequestT, ForecastT]
@@ -44,7 +45,7 @@ class HindcastRun(Generic[RequestT, ForecastT]):
             log.info("%s is missing from some origins: %s", name, why)
 
 
-class BlendedProduct(Product[HeadlineT], Generic[HeadlineT, RequestT, ForecastT]):
+class BlendedProduct[HeadlineT: Headline, RequestT: Request, ForecastT: Forecast = Forecast](Product[HeadlineT]):
     """Its models earn their weights in the hindcast that `spec` describes, and it has a track record."""
 
     spec: HindcastSpec[RequestT, ForecastT]

@@ -50,8 +50,8 @@ def odds_and_means(
         batch, highest_before = open_years(record.rows(rows), decade)
         paths = trajectories(keys.iloc[rows], batch, Shocks.quasi_random(len(batch.periods), draws))
         events += _record_odds(batch, paths, highest_before, decade)
-        for above in sorted({above for row in rows for above in thresholds.get(row, ())}):
-            having = np.flatnonzero([above in thresholds.get(row, ()) for row in rows])
+        for above in sorted({above for row in rows.tolist() for above in thresholds.get(row, ())}):
+            having = np.flatnonzero([above in thresholds.get(row, ()) for row in rows.tolist()])
             events += _threshold_odds(batch.rows(having), paths[having], above, decade)
         means.append(bands(paths.sel(year=decade).values.mean(axis=1)))
     table = pd.concat(events, ignore_index=True).dropna(subset="odds")

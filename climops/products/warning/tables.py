@@ -60,7 +60,7 @@ def with_basis(rows: pd.DataFrame, ensemble: Ensemble[AnnualRequest]) -> pd.Data
         forecast["weo"] = Economy.of(request).covers(at[0], last, at[1] - last)
         forecast["carbon_monitor"] = window(running_year.signal(request).share, request.periods.start, years)[at] > 0
     cases = [np.isfinite(request.observed(years))[at], np.any(list(estimated.values()), axis=0)]
-    words = ["observed", "estimate: " + _named(estimated)]
+    words: list[str | np.ndarray] = ["observed", "estimate: " + _named(estimated)]
     return rows.assign(basis=np.select(cases, words, "forecast: " + _named(forecast)))
 
 

@@ -76,7 +76,7 @@ def _open(path: Path) -> xr.Dataset:
         return xr.open_dataset(path, engine="netcdf4", decode_timedelta=False, cache=False)
     except OSError:
         raise UnreadableError("the NetCDF file is damaged or cut short") from None
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         raise UnreadableError("its time axis has no units that give dates, such as days since 1950-01-01") from None
 
 

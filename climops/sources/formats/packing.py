@@ -47,7 +47,7 @@ def members(path: Path) -> Iterator[Iterator[Member]]:
                     return
         with path.open("rb") as stream:
             yield iter([Member("", stream)])
-    except (zipfile.BadZipFile, gzip.BadGzipFile, EOFError, zlib.error, lzma.LZMAError, NotImplementedError):
+    except zipfile.BadZipFile, gzip.BadGzipFile, EOFError, zlib.error, lzma.LZMAError, NotImplementedError:
         raise UnreadableError(DAMAGED) from None
 
 

@@ -66,7 +66,7 @@ class Sampling:
         return count.index[count >= expected].to_numpy()
 
     @property
-    def _by_month(self) -> "pd.api.typing.SeriesGroupBy":
+    def _by_month(self) -> pd.api.typing.SeriesGroupBy:
         return self.steps.drop_duplicates().groupby("month").hours  # final and preliminary data can share a time
 
 

@@ -96,7 +96,7 @@ def is_json(content: str) -> bool:
 def from_json(content: str | bytes) -> Any:
     try:
         return json.loads(content)
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         raise UnreadableError("its JSON is damaged or cut short") from None
 
 

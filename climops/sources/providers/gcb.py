@@ -69,7 +69,7 @@ def _misadds(rows: pd.DataFrame) -> pd.DataFrame:
     """A part that is blank is nothing, but one that is held back leaves the sum unknown."""
     table = checks.Table.of(rows)
     total, parts = table.get("co2"), np.array([table.get(part) for part in PARTS])
-    is_held = np.isnan(parts) & np.isfinite([table.get(part, "period") for part in PARTS])
+    is_held = np.isnan(parts) & np.isfinite(np.stack([table.get(part, "period") for part in PARTS]))
     added = np.where(is_held.any(axis=0) | np.isnan(parts[: len(FOSSIL)]).all(axis=0), np.nan, np.nansum(parts, axis=0))
     misadds = np.abs(total - added) > checks.SUM_TOLERANCE * total + checks.SUM_ROUNDING_MEGATONNES
     columns = {"measure": misadds, "total": total, "added": added}

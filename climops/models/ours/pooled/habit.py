@@ -19,7 +19,7 @@ class Habit(NamedTuple):
     volatility: np.ndarray
     years: np.ndarray
 
-    def at(self, series: np.ndarray, year: np.ndarray) -> "Habit":
+    def at(self, series: np.ndarray, year: np.ndarray) -> Habit:
         return Habit(*(part[series, year] for part in self))
 
 

@@ -18,7 +18,7 @@ def fetch(pull: Pull) -> None:
     settings = pull.settings
     try:
         marker = pull.json(settings.urls.eia_manifest)["dataset"]["INTL"]["last_updated"]
-    except (ProviderError, KeyError):
+    except ProviderError, KeyError:
         marker = None  # only a hint: without it, ask for the data itself
 
     def state() -> list[object]:

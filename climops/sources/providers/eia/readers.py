@@ -42,7 +42,7 @@ class _Series(NamedTuple):
     data: list[list[object]]
 
     @classmethod
-    def on(cls, line: bytes, number: int) -> "_Series":
+    def on(cls, line: bytes, number: int) -> _Series:
         series = text.from_json(line)
         data = series.get("data")
         if not isinstance(data, list) or not all(isinstance(pair, list) and len(pair) == 2 for pair in data):
