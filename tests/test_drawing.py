@@ -42,7 +42,7 @@ def test_editing_a_template_or_a_style_only_draws_the_page_again(edit, settings,
     first = cycle(settings, folder)
     for name in ("report/templates/style.css", "products/warning/section.html", "products/warning/section.py"):
         edit(name, "#edited")
-    for module, name in ((reading, "_parse"), (run_job, "train"), (run_job, "make")):
+    for module, name in ((reading, "parse"), (run_job, "train"), (run_job, "make")):
         monkeypatch.setattr(module, name, lambda *args, name=name: pytest.fail(f"{name} was called"))
     second = cycle(settings, folder)
     assert (second.new, second.failures, second.outlook.folder) == (False, [], first.outlook.folder)
@@ -52,7 +52,7 @@ def test_editing_a_template_or_a_style_only_draws_the_page_again(edit, settings,
 def test_editing_a_model_forecasts_again_but_reads_nothing(edit, settings, folder, monkeypatch):
     cycle(settings, folder)
     edit("models/ours/pooled/habit.py", "# edited")
-    monkeypatch.setattr(reading, "_parse", lambda *args: pytest.fail("a file was parsed"))
+    monkeypatch.setattr(reading, "parse", lambda *args: pytest.fail("a file was parsed"))
     assert cycle(settings, folder).new
 
 

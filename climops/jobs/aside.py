@@ -1,11 +1,15 @@
 """Making a product in a second process, while this one makes the others."""
 
 from concurrent.futures import Future
-from typing import Any
+from datetime import date
+from pathlib import Path
 
 from joblib.externals.loky import ProcessPoolExecutor
 
+from climops.core.outlook import Provenance
 from climops.jobs.make import ProductFiles, make
+from climops.settings import Settings
+from climops.store.home import Home
 
 IDLE_S = 20  # so that the process does not outlive a parent that was killed
 
@@ -24,9 +28,9 @@ class Aside:
             self._pool.submit(_nothing)
         return self._pool
 
-    def start(self, key: str, *arguments: Any) -> None:
-        """The arguments are those of `make`."""
-        self._started[key] = self.warm_up().submit(make, *arguments)
+    def start(self, home: Home, settings: Settings, made_from: Provenance, as_of: date, folder: Path) -> None:
+        own_home = Home(home.path)  # it is pickled later, when `home` may be in a transaction
+        self._started[made_from.key] = self.warm_up().submit(make, own_home, settings, made_from, as_of, folder, {})
 
     def take(self, key: str) -> ProductFiles | None:
         """Wait for it, if it was started. It is given only once, so a retry makes it in this process."""

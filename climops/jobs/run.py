@@ -219,7 +219,7 @@ class _Cycle:
         with suppress(Exception):  # the product's own step meets the same trouble, and reports it
             old, made_from = last_published(self.home, name), self._provenance(name)
             if self.aside and not (old and old.is_intact and old.record.key == made_from.key):
-                self.aside.start(made_from.key, self.home, self.settings, made_from, self.day, folder, {})
+                self.aside.start(self.home, self.settings, made_from, self.day, folder)
 
     def _forecast(self, name: str, old: ProductFiles | None, folder: Path) -> ProductFiles:
         home, settings, made_from = self.home, self.settings, self._provenance(name)
