@@ -59,7 +59,7 @@ def main(root: Path, month: int) -> None:
         observed, published = hindcast.observed(years), ensemble.published.over(years)
         found = {name: scores.crps(each.over(years), observed) for name, each in ensemble.forecasts.items()}
         for name, quantiles in textbook(request, years).items():
-            found[name] = scoringrules.crps_ensemble(observed, quantiles, estimator="qd", backend="numpy")
+            found[name] = scoringrules.crps_ensemble(observed, quantiles, estimator="qd")
         found["covered"] = scores.cases(published, observed)["coverage"]
         labels = request.labels.iloc[np.arange(len(observed)).repeat(len(years))]
         table = labels.assign(**{name: values.ravel() for name, values in found.items()})

@@ -75,7 +75,7 @@ def through_time(
     newest, _ = one_series(kept[0], product, series, variable)
     wanted = (newest.series.iloc[0], newest.variable.iloc[0], year or kept[0].record.decade[0])
     tables = (figures(outlook, product) for outlook in reversed(kept))
-    rows = pd.concat([table[(table[KEY] == wanted).all(axis=1)] for table in tables], ignore_index=True)
+    rows = pd.concat([table[(table[KEY] == pd.Series(wanted, KEY)).all(axis=1)] for table in tables], ignore_index=True)
     if rows.empty:
         raise ClimopsError(f"No outlook has a figure for {year}.")
     return rows.filter(["as_of", "outlook", *KEY, "kind", "level", *RANGE, "data"])

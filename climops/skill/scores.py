@@ -18,7 +18,7 @@ FAR = 1e15  # spreads
 def crps(forecast: Forecast, observed: np.ndarray) -> np.ndarray:
     """The continuous ranked probability score, `E|X - y| - E|X - X'| / 2`."""
     if forecast.shape is None:
-        return scoringrules.crps_normal(observed, forecast.centre, forecast.scale, backend="numpy")
+        return scoringrules.crps_normal(observed, forecast.centre, forecast.scale)
     if forecast.shape.shape[:2] == (1, 1) and type(forecast) is Forecast:
         # With one shape for all, the score is a straight line between any two of its quantiles.
         members = forecast.standard_quantiles(EVEN_LEVELS)[0, 0]
@@ -30,13 +30,13 @@ def crps(forecast: Forecast, observed: np.ndarray) -> np.ndarray:
 
 
 def _of_members(observed: np.ndarray, members: np.ndarray) -> np.ndarray:
-    return scoringrules.crps_ensemble(observed, members, estimator="qd", sorted_ensemble=True, backend="numpy")
+    return scoringrules.crps_ensemble(observed, members, estimator="qd", sorted_ensemble=True)
 
 
 def rps(odds: np.ndarray, observed: np.ndarray, *, scale: Scale) -> np.ndarray:
     """The ranked probability score of `odds[..., level]`: the mean over the boundaries of `(P(below) - below)²`."""
     boundaries = odds.shape[-1] - 1
-    total = scoringrules.rps_score(scale.level(observed), odds.clip(0, 1), backend="numpy")
+    total = scoringrules.rps_score(scale.level(observed), odds.clip(0, 1))
     return np.where(np.isnan(observed), np.nan, total / boundaries)
 
 

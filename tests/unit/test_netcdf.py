@@ -61,6 +61,7 @@ def by_hour(times):
 
 LAYOUTS = {
     "stamped at the end": lambda d: bounded(d, pd.date_range("2020-01", periods=4, freq="MS")),
+    "known only by its words": lambda d: described(d, long_name="Monthly mean air temperature").rename(t2m="x"),
     "beside its maxima": lambda d: xr.Dataset({"tasmax": (d.t2m + 5).assign_attrs(units="K"), "tas": d.t2m}),
     "axes known only by their units": lambda d: d.rename(latitude="y", longitude="x").assign_coords(
         y=("y", d.latitude.values, {"units": "degrees_north"}), x=("x", d.longitude.values, {"units": "degrees_east"})
@@ -160,10 +161,11 @@ def test_stations_along_a_dimension(names, tmp_path):
 
 def test_a_point_of_months_or_years_keeps_its_step(tmp_path):
     point = dataset().isel(latitude=[0], longitude=[0])
-    point.to_netcdf(months := tmp_path / "Months.nc")
+    point.assign_coords(scenario="ssp245").to_netcdf(months := tmp_path / "Months.nc")
     bounded(point, pd.date_range("2020", periods=4, freq="YS")).to_netcdf(years := tmp_path / "Years.nc")
     table = read("cities", months, years)
     assert list(table.year) == [2020] * 4 + [2021, 2022] and list(table.month.fillna(0)) == [1, 2, 3, 0, 0, 0]
+    assert set(table.series) == {"Months", "Years"}
     np.testing.assert_allclose(table.value, [0, 8, 16] * 2, atol=1e-3)
     described(point, cell_methods="time: maximum").to_netcdf(path := tmp_path / "Hottest.nc")
     with pytest.raises(UnreadableError, match="most extreme day"):
@@ -184,6 +186,7 @@ def test_the_grid_papers_own_sampling(tmp_path):
         (lambda d: d.rename(valid_time="step").assign_coords(step=[1, 2, 3]), "no time axis"),
         (lambda d: d.assign(t2m=d.t2m.assign_attrs(units="m")), "unit is 'm'"),
         (lambda d: d.expand_dims(number=[0, 1]), "several values along number"),
+        (lambda d: d.assign(row_size=("station", [3], {"sample_dimension": "valid_time"})), "ragged array"),
         (lambda d: d.rename(t2m="tasmax"), "tasmax holds maxima"),
         (lambda d: described(d, cell_methods="time: minimum within days time: mean over days"), "holds minima"),
         (lambda d: described(d, long_name="Daily Maximum Temperature"), "holds maxima"),

@@ -57,7 +57,7 @@ def cases(ensemble: Ensemble[AnnualRequest], whole: AnnualRequest, rows: np.ndar
     for target, offset in TONNES.items():
         outcome = np.log(np.where(emitted[:, offset] > 0, emitted[:, offset], np.nan))
         bands = np.log(quantiles(paths.tonnes[:, paths.years.index(decade[offset])], levels))
-        score = scoringrules.interval_score(outcome, bands[:, 0], bands[:, -1], 2 * OUTER_BAND[0], backend="numpy")
+        score = scoringrules.interval_score(outcome, bands[:, 0], bands[:, -1], 2 * OUTER_BAND[0])
         add(target, outcome, bands, np.atleast_1d(score), np.full(len(outcome), np.nan))  # one series gives a scalar
     table = pd.DataFrame({name: np.concatenate([columns[name] for columns in found]) for name in found[0]})
     return table.assign(issued=decade[0])

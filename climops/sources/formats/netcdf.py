@@ -83,6 +83,8 @@ def _open(path: Path) -> xr.Dataset:
 def _with_usual_axes(data: xr.DataArray, dataset: xr.Dataset) -> xr.DataArray:
     import cf_xarray  # noqa: F401  (it adds `.cf`)
 
+    if any({"sample_dimension", "instance_dimension"} & each.attrs.keys() for each in dataset.variables.values()):
+        raise UnreadableError("its stations are in a ragged array; give them one shared time axis, or a file each")
     # A station's name and position are often plain variables.
     labels = {name: each for name, each in dataset.data_vars.items() if each.ndim <= 1 and name != data.name}
     data = data.assign_coords({name: each for name, each in labels.items() if set(each.dims) <= set(data.dims)})

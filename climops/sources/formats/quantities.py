@@ -18,6 +18,7 @@ STATISTICS = {
     "tmin": r"(?:tas|t|temp)min|min(?:imum|ima)?|tn|tmn|mn2t",
     "tmax": r"(?:tas|t|temp)max|max(?:imum|ima)?|tx|tmx|mx2t",
 }
+AIR_IN_WORDS = r"(?i)^(daily |monthly |mean |average |m..imum |near.surface |surface )*air temperature$"
 OTHER_TEMPERATURES = r"(?i)soil|dew.?point|wet.?bulb|skin|potential|apparent"
 PRESSURE_UNITS = ("hpa", "pa", "mb", "mbar", "millibar", "millibars")
 
@@ -30,7 +31,9 @@ def statistics_in(words: str) -> set[str]:
 
 def rank(data: xr.DataArray) -> int:
     own = (str(data.name).lower(), data.attrs.get("standard_name"))
-    return min((NAMES.index(name) for name in own if name in NAMES), default=len(NAMES))
+    is_described_so = re.search(AIR_IN_WORDS, str(data.attrs.get("long_name", "")))
+    unknown = NAMES.index("air_temperature") if is_described_so else len(NAMES)
+    return min((NAMES.index(name) for name in own if name in NAMES), default=unknown)
 
 
 def is_temperature(data: xr.DataArray) -> bool:

@@ -37,7 +37,7 @@ def checked(record: Record, dropped: list[HeldBack], *, are_readings: bool, is_s
         if variable in record.values:
             dropped += _drop_wrong_values(record, variable, days)
     is_repeat = np.diff(days) == 0
-    is_new_time = np.diff(record.times) > np.timedelta64(0)
+    is_new_time = np.diff(record.times) > np.timedelta64(0, "s")
     if len(days) > 1 and (is_repeat & is_new_time).mean() > 1 / 3:
         return _from_hours(record, STATION_SHARE_OF_HOURS if is_station else 1)
     if is_repeat.any():

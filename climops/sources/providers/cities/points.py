@@ -1,5 +1,6 @@
 """Cities in NetCDF: one point, or stations along a dimension."""
 
+import re
 from collections.abc import Iterator
 
 import numpy as np
@@ -13,6 +14,7 @@ from climops.sources.formats import netcdf, quantities, sampling
 from climops.sources.formats.sampling import Sampling
 from climops.sources.providers.cities.dated import Dated
 
+PLACE_NAMES = r"(?i)name|^(station|site|city|location)$"
 ERA5_NAME = "t2m"
 SHORTEST_YEAR_HOURS = 360 * sampling.HOURS_A_DAY
 UNREAL_CALENDARS = ("360_day", "all_leap", "366_day")  # they have days that no year has
@@ -100,5 +102,6 @@ def _names_in(data: xr.DataArray, dimension: str) -> xr.DataArray | None:
     labels = [each for each in labels if each.size == data.sizes[dimension]]
     in_words = [each for each in labels if each.dtype.kind in "OSU"]
     ids = [each for each in labels if each.attrs.get("cf_role") == "timeseries_id"]
-    called_names = [each for each in in_words if "name" in str(each.name).lower()]
-    return next(iter([*called_names, *ids, *in_words]), None)
+    called_names = [each for each in in_words if re.search(PLACE_NAMES, str(each.name))]
+    one_for_each = [each for each in in_words if each.ndim]  # a lone word could be anything, such as a scenario
+    return next(iter([*called_names, *ids, *one_for_each]), None)

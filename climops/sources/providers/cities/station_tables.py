@@ -8,12 +8,11 @@ import numpy as np
 import pandas as pd
 
 from climops.core.errors import UnreadableError
-from climops.core.periods import MONTHS_A_YEAR, Step, months_of
+from climops.core.periods import MONTHS_A_YEAR, Step
 from climops.core.wording import listed
 from climops.sources.formats import parse, quantities, tables, text, units
-from climops.sources.formats.parse import Moments
 from climops.sources.formats.units import Unit
-from climops.sources.providers.cities import checks, columns, degrees, names
+from climops.sources.providers.cities import checks, columns, degrees, names, times
 from climops.sources.providers.cities.columns import Columns, Temperature
 from climops.sources.providers.cities.dated import Dated
 
@@ -132,7 +131,7 @@ def _with_a_row_a_month(cells: pd.DataFrame, known: Columns) -> tuple[pd.DataFra
 
 
 def _dated(cells: pd.DataFrame, known: Columns, labels: Labels) -> Dated:
-    when = _when(cells, known.roles)
+    when = times.of_rows(cells, known.roles)
     where = {role: _degrees(cells[known.roles[role]]) if role in known.roles else np.nan for role in ("lat", "lon")}
     city = _cities(cells, known.roles, labels, when.times)
     values, notes = _celsius(cells, known.temperatures, city, labels)
@@ -145,40 +144,6 @@ def _dated(cells: pd.DataFrame, known: Columns, labels: Labels) -> Dated:
     return Dated(rows, None if when.step is Step.DAY else when.step, are_readings, notes)
 
 
-def _when(cells: pd.DataFrame, roles: dict[str, str]) -> Moments:
-    if "year" not in roles or roles.get("date", "time") != "time":  # beside a year, `time` is only the hour
-        column = cells[roles["date"]]
-        if column.dtype.kind == "M":
-            return Moments(column, Step.DAY)
-        if roles["date"] == "date" and "time" in cells and ":" in cells.time.iloc[0]:
-            column = column.astype(str) + " " + cells.time.astype(str)
-        times, step = parse.moments(column)
-    else:
-        times, step = _from_parts(cells, roles)
-    if "hour" in roles:
-        times = times.dt.normalize() + pd.to_timedelta(parse.whole_numbers(cells[roles["hour"]], 0, 24), unit="h")
-    return Moments(times, step)
-
-
-def _from_parts(cells: pd.DataFrame, roles: dict[str, str]) -> Moments:
-    year = parse.years(cells[roles["year"]])
-    if "month" not in roles:
-        return Moments(_first_days(months_of(year, 1)), Step.YEAR)
-    number = parse.month_numbers(cells[roles["month"]])
-    if "day" not in roles:
-        return Moments(_first_days(months_of(year, number)), Step.MONTH)
-    day = parse.whole_numbers(cells[roles["day"]], 1, 31)
-    times = _first_days(months_of(year, number)) + pd.to_timedelta(day - 1, unit="D")
-    if (is_wrong := times.dt.day != day).any():
-        row = is_wrong.argmax()
-        raise UnreadableError(f"line {cells.index[row]}: month {number.iloc[row]} has no day {day.iloc[row]}")
-    return Moments(times, Step.DAY)
-
-
-def _first_days(months: pd.Series) -> pd.Series:
-    return pd.Series(Step.DAY.starting(months).astype("datetime64[D]").astype("datetime64[s]"), months.index)
-
-
 def _degrees(cells: pd.Series) -> np.ndarray:
     """A latitude or longitude, which may be written like 5.77W."""
     if cells.dtype.kind == "f":
@@ -187,17 +152,17 @@ def _degrees(cells: pd.Series) -> np.ndarray:
     return parse.numbers(signed.to_frame()).to_numpy().ravel()
 
 
-def _cities(cells: pd.DataFrame, roles: dict[str, str], labels: Labels, times: pd.Series) -> pd.Series:
+def _cities(cells: pd.DataFrame, roles: dict[str, str], labels: Labels, dates: pd.Series) -> pd.Series:
     if "city" in roles:
         city = names.in_one_case(parse.labels(cells[roles["city"]]).astype("category"))
     else:
         city = pd.Series(pd.Categorical([labels.city]).repeat(len(cells)), cells.index)
-    if not roles.keys() & {"country", "state", "station", "lat"} or not names.has_repeats(city, times):
+    if not roles.keys() & {"country", "state", "station", "lat"} or not names.has_repeats(city, dates):
         return city
     details = [cells[roles[role]] for role in ("country", "state", "station") if role in roles]
     if {"lat", "lon"} <= roles.keys():
         details.append(cells[roles["lat"]].astype(str) + ", " + cells[roles["lon"]].astype(str))
-    return names.told_apart(city, times, details)
+    return names.told_apart(city, dates, details)
 
 
 def _celsius(
