@@ -1,14 +1,16 @@
 """Time and peak memory of the commands, on simulated data. Usage: python -m benchmarks.commands [SIZE ...]
 
 SIZE is usual, tenfold, cities (10,000 of them), days (1,000 cities' days, in a file each),
-or a grid spacing in degrees, such as 1.
+others (the commands whose work has one size), or a grid spacing in degrees, such as 1.
 """
 
 import gzip
 import os
+import re
 import subprocess
 import sys
 import time
+from contextlib import closing
 from datetime import date
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -21,8 +23,14 @@ from climops.sample import files
 from climops.sample.world import World
 from climops.settings import Settings
 from climops.store import catalogue
+from tests.providers.web import Receiver
 
-SIZES = {"usual": (20, 200, 6), "tenfold": (200, 200, 2), "cities": (10_000, 0, 45)}  # cities, countries, grid degrees
+SIZES = {
+    "others": (20, 200, 6),
+    "usual": (20, 200, 6),
+    "tenfold": (200, 200, 2),
+    "cities": (10_000, 0, 45),
+}  # cities, countries, grid degrees
 DAILY_CITIES = 1000
 EMPTY_FLOW = """
 import pathlib, sys
@@ -74,6 +82,19 @@ def write(size: str, folder: Path) -> None:
         files.grid(World(0, 2026), Month.of(2026, 11), float(size), 1940).to_netcdf(folder / "grid/era5.nc")
 
 
+def measure_others(folder: Path, home: Path) -> None:
+    gistemp = folder / "gistemp/GLB.Ts+dSST.csv"
+    gistemp.write_text(re.sub(r"(?m)^2020,[^,]*", "2020,3.50", gistemp.read_text()))  # to be held back
+    measure("run, global and grid", "climops", "run", "--only", "global,grid", "--from", folder, "--home", home)
+    for command in ("accept", "revoke"):
+        measure(command, "climops", command, "gistemp", "2020-01", "--reason", "timing", "--home", home)
+    with closing(Receiver()) as receiver:
+        (config := home / "alerts.toml").write_text(f'alert_urls = ["{receiver.channel}"]')
+        measure("alerts test", "climops", "alerts", "test", "--config", config, "--home", home)
+    for paper, *options in (("tournament", "--draws", 2), ("grid",)):
+        measure(f"reproduce {paper}", "climops", "reproduce", paper, *options, "--out", folder / paper, "--home", home)
+
+
 def main(size: str, scratch: Path) -> None:
     folder, home = scratch / "inputs", scratch / "home"
     subprocess.run(
@@ -92,6 +113,9 @@ def main(size: str, scratch: Path) -> None:
             with (folder / "cities" / month.name).open("ab") as stream:
                 stream.write(month.read_bytes())
         measure("run, a month added to each file", *command)
+        return
+    if size == "others":
+        measure_others(folder, home)
         return
     if size not in ("usual", "tenfold"):
         measure("run, first", "climops", "run", "--only", "cities" if size == "cities" else "grid", *given)
