@@ -94,6 +94,7 @@ def test_daily_rows_become_whole_months_in_any_date_spelling(spelling, tmp_path)
         ("co2", "1974 5 19 1974.3795 333.37\n", "no monthly means"),
         ("co2", "year,month,decimal,average,average_unc,trend\n1979,1,1979.042,336.56,0.1,335.9\n", "global mean"),
         ("eia", ",,,1995,1996,1997\n,CO2,Mt,1,2,3\n", "no API column"),
+        ("weo", '<StructureSpecificData><DataSet PUBLICATION_DATE="9999-12-31"/></StructureSpecificData>', "possible"),
         ("eia", '{"error": "no"}', "not a page of data"),
         ("eia", '{"response": {"data": [{"per', "JSON is damaged"),
         ("eia", "API,,1980,1981\n,World,,\nINTL.4008-8-WORL-MMTCD.A,x,18", "cut short"),

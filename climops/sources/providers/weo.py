@@ -21,6 +21,7 @@ from climops.sources.validation.rules import Rule, Scope
 
 INDICATOR = "NGDP_RPCH"
 AS_EIA_HAS_THEM = {"G001": "World", "KOS": "XKS", "UVK": "XKS", "WBG": "PSE"}
+PUBLICATION_DATE = r"(19|20)\d\d-\d\d-\d\d"
 EDITION_COLUMN = re.compile(rf"([sf])(\d{{4}})_?{INDICATOR.lower()}")
 # The table of past editions names only the season. They come out in the middle of these months.
 EDITION_MONTHS, EDITION_DAY = {"s": 4, "f": 10}, 20
@@ -58,8 +59,8 @@ def _sdmx(content: str) -> pd.DataFrame:
         data_set = ElementTree.fromstring(content).find("{*}DataSet")
     except ElementTree.ParseError as error:
         raise UnreadableError(f"the XML is damaged or cut short ({error})") from None
-    if data_set is None or not re.match(r"\d{4}-\d\d-\d\d", data_set.get("PUBLICATION_DATE", "")):
-        raise UnreadableError("it has no data set with a PUBLICATION_DATE, so its edition is unknown")
+    if data_set is None or not re.match(PUBLICATION_DATE, data_set.get("PUBLICATION_DATE", "")):
+        raise UnreadableError("it has no data set with a possible PUBLICATION_DATE, so its edition is unknown")
     published = date.fromisoformat(data_set.attrib["PUBLICATION_DATE"][:10])
     observations = [
         (series.get("COUNTRY", ""), each.get("TIME_PERIOD", ""), each.get("OBS_VALUE", ""))
