@@ -99,6 +99,7 @@ def test_a_forecast_counts_past_days_at_the_warmth_expected(annual_mean):
 def test_the_running_year_keeps_its_observed_days():
     tmax = 25 + SEASONS + np.random.default_rng(0).normal(0, 2, len(DATES))
     tmax[(DATES >= "2019-01-01") & (DATES < "2019-01-21")] = 31  # no past January had one such day
+    tmax[(DATES >= "2019-06-01") & (DATES < "2019-09-01")] = 29  # and every past summer had many
     so_far = (tmax[(DATES.year == 2019) & (DATES.month <= 10)] > 30).sum()
     found = predicted(history(tmax=tmax), Month.of(2019, 10), tmax[DATES.year == 2019].mean())
     assert list(found.quantiles([0.01, 0.95])[0, 0]) == [so_far, so_far]
