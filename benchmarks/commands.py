@@ -6,7 +6,6 @@ others (the commands whose work has one size), or a grid spacing in degrees, suc
 
 import gzip
 import os
-import re
 import subprocess
 import sys
 import time
@@ -23,14 +22,11 @@ from climops.sample import files
 from climops.sample.world import World
 from climops.settings import Settings
 from climops.store import catalogue
+from tests.helpers import edit_gistemp
 from tests.providers.web import Receiver
 
-SIZES = {
-    "others": (20, 200, 6),
-    "usual": (20, 200, 6),
-    "tenfold": (200, 200, 2),
-    "cities": (10_000, 0, 45),
-}  # cities, countries, grid degrees
+USUAL = (20, 200, 6)  # cities, countries, grid degrees
+SIZES = {"usual": USUAL, "others": USUAL, "tenfold": (200, 200, 2), "cities": (10_000, 0, 45)}
 DAILY_CITIES = 1000
 EMPTY_FLOW = """
 import pathlib, sys
@@ -83,11 +79,11 @@ def write(size: str, folder: Path) -> None:
 
 
 def measure_others(folder: Path, home: Path) -> None:
-    gistemp = folder / "gistemp/GLB.Ts+dSST.csv"
-    gistemp.write_text(re.sub(r"(?m)^2020,[^,]*", "2020,3.50", gistemp.read_text()))  # to be held back
+    held_month = "2020-01"
+    edit_gistemp(folder, held_month, "3.50")
     measure("run, global and grid", "climops", "run", "--only", "global,grid", "--from", folder, "--home", home)
     for command in ("accept", "revoke"):
-        measure(command, "climops", command, "gistemp", "2020-01", "--reason", "timing", "--home", home)
+        measure(command, "climops", command, "gistemp", held_month, "--reason", "timing", "--home", home)
     with closing(Receiver()) as receiver:
         (config := home / "alerts.toml").write_text(f'alert_urls = ["{receiver.channel}"]')
         measure("alerts test", "climops", "alerts", "test", "--config", config, "--home", home)
